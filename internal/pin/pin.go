@@ -4,6 +4,7 @@ package pin
 import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "github.com/jedib0t/go-pretty/v6/table"
+	_ "github.com/klauspost/compress/zstd"
 	_ "github.com/pressly/goose/v3"
 	_ "github.com/prometheus/client_golang/api/prometheus/v1"
 	_ "github.com/prometheus/client_golang/prometheus/promhttp"
@@ -16,7 +17,6 @@ import (
 	_ "github.com/robfig/cron/v3"
 	_ "github.com/spf13/cobra"
 	_ "github.com/vbauerster/mpb/v8"
-	_ "github.com/klauspost/compress/zstd"
 	_ "golang.org/x/oauth2/google"
 	_ "golang.org/x/sync/errgroup"
 	_ "golang.org/x/term"

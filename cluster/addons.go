@@ -1,0 +1,70 @@
+package cluster
+
+import (
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// VPA is the part of a VerticalPodAutoscaler that bears on advice.
+type VPA struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		TargetRef    Ref `json:"targetRef"`
+		UpdatePolicy struct {
+			// UpdateMode is empty for the default, which applies the advice.
+			UpdateMode string `json:"updateMode"`
+		} `json:"updatePolicy"`
+		ResourcePolicy struct {
+			ContainerPolicies []VPAContainerPolicy `json:"containerPolicies"`
+		} `json:"resourcePolicy"`
+	} `json:"spec"`
+}
+
+// VPAContainerPolicy bounds the advice for one container name, or for "*".
+type VPAContainerPolicy struct {
+	ContainerName       string                 `json:"containerName"`
+	Mode                string                 `json:"mode"`
+	MinAllowed          corev1.ResourceList    `json:"minAllowed"`
+	MaxAllowed          corev1.ResourceList    `json:"maxAllowed"`
+	ControlledResources *[]corev1.ResourceName `json:"controlledResources"`
+	ControlledValues    string                 `json:"controlledValues"`
+}
+
+// ScaledObject is the part of KEDA's object that bears on advice.
+type ScaledObject struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		ScaleTargetRef  Ref           `json:"scaleTargetRef"`
+		MinReplicaCount *int32        `json:"minReplicaCount"`
+		MaxReplicaCount *int32        `json:"maxReplicaCount"`
+		Triggers        []KEDATrigger `json:"triggers"`
+	} `json:"spec"`
+}
+
+// KEDATrigger leaves out the metadata of other scalers than cpu and memory, which can hold credentials.
+type KEDATrigger struct {
+	Type       string `json:"type"`
+	MetricType string `json:"metricType"`
+	Metadata   struct {
+		Type          string `json:"type"`
+		Value         string `json:"value"`
+		ContainerName string `json:"containerName"`
+	} `json:"metadata"`
+}
+
+// EffectiveHPA is the part of Crane's EffectiveHorizontalPodAutoscaler that bears on advice.
+type EffectiveHPA struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		ScaleTargetRef Ref                                            `json:"scaleTargetRef"`
+		ScaleStrategy  string                                         `json:"scaleStrategy"`
+		MinReplicas    *int32                                         `json:"minReplicas"`
+		MaxReplicas    int32                                          `json:"maxReplicas"`
+		Metrics        []autoscalingv2.MetricSpec                     `json:"metrics"`
+		Behavior       *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"behavior"`
+	} `json:"spec"`
+}

@@ -1,0 +1,154 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+)
+
+// Kinds that the product treats in their own way.
+const (
+	KindPod                   = "Pod"
+	KindNode                  = "Node"
+	KindDeployment            = "Deployment"
+	KindStatefulSet           = "StatefulSet"
+	KindDaemonSet             = "DaemonSet"
+	KindReplicaSet            = "ReplicaSet"
+	KindReplicationController = "ReplicationController"
+	KindJob                   = "Job"
+	KindCronJob               = "CronJob"
+	KindRollout               = "Rollout"
+	KindDeploymentConfig      = "DeploymentConfig"
+	// KindPodGroup is not a Kubernetes kind. It stands for the pods that share a grouping label's value.
+	KindPodGroup = "PodGroup"
+)
+
+// Key identifies an object within a cluster. A workload keeps its key, and so its history, when it is made anew.
+type Key struct {
+	Namespace string `json:"namespace"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+}
+
+func (k Key) String() string { return k.Namespace + "/" + k.Kind + "/" + k.Name }
+
+// Compare orders keys by namespace, kind and name.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Kind, other.Kind), cmp.Compare(k.Name, other.Name))
+}
+
+// Ref names an object in a namespace that the context gives.
+type Ref struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+}
+
+// Workload is what people size: the object at the end of its pods' owner chain.
+type Workload struct {
+	Key
+	APIVersion          string
+	Labels, Annotations map[string]string
+	Created             time.Time
+	Deleting            bool
+	// Replicas is the count that the object asks for, or nil where it has no such field.
+	Replicas *int32
+
+	// Template is the pod template, or the newest pod where the object has none that can be read.
+	Template corev1.PodTemplateSpec
+	// TemplateIn is the object that holds the template, and TemplatePath the fields that lead to it. That is the
+	// workload itself, except for a Rollout's workloadRef. It is nil when Template was taken from a pod.
+	TemplateIn   *Ref
+	TemplatePath []string
+	// ManagedBy is the operator's object that controls this one, and would undo a change to it.
+	ManagedBy *Ref
+
+	// Pods holds those that exist now, finished ones too, sorted by name.
+	Pods []*corev1.Pod
+	// HPAs holds those that target the workload, sorted by name. More than one is a misconfiguration.
+	HPAs         []*autoscalingv2.HorizontalPodAutoscaler
+	ScaledObject *ScaledObject
+	EffectiveHPA *EffectiveHPA
+	VPA          *VPA
+	// PDBs holds those that select the template's labels or one of the pods.
+	PDBs []*policyv1.PodDisruptionBudget
+}
+
+// Ref names the workload's object.
+func (w *Workload) Ref() Ref { return Ref{APIVersion: w.APIVersion, Kind: w.Kind, Name: w.Name} }
+
+// IsJob reports whether the workload's pods run to completion.
+func (w *Workload) IsJob() bool {
+	policy := w.Template.Spec.RestartPolicy
+	return w.Kind == KindJob || w.Kind == KindCronJob || policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
+}
+
+// Container is one that runs for as long as its pod does.
+type Container struct {
+	*corev1.Container
+	// Sidecar is true for an init container with restartPolicy Always.
+	Sidecar bool
+	// Index is the place in the template's containers, or in its initContainers for a sidecar.
+	Index int
+	// Injected is true when the pods have the container and the template does not.
+	Injected bool
+}
+
+// Containers lists the template's containers, its sidecars, and then those that a webhook injects.
+func (w *Workload) Containers() []Container {
+	all := LongRunning(&w.Template.Spec)
+	newest := newestPod(w.Pods)
+	if newest == nil {
+		return all
+	}
+	// A pod that lacks one of the template's containers is of an older revision: its extra ones were renamed, not injected.
+	running := LongRunning(&newest.Spec)
+	has := func(list []Container, c Container) bool {
+		return slices.ContainsFunc(list, func(other Container) bool { return other.Name == c.Name })
+	}
+	if slices.ContainsFunc(all, func(c Container) bool { return !has(running, c) }) {
+		return all
+	}
+	for _, c := range running {
+		if !has(all, c) {
+			c.Injected = true
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// LongRunning lists a pod's containers and then its native sidecars.
+func LongRunning(spec *corev1.PodSpec) []Container {
+	all := make([]Container, 0, len(spec.Containers))
+	for i := range spec.Containers {
+		all = append(all, Container{Container: &spec.Containers[i], Index: i})
+	}
+	for i := range spec.InitContainers {
+		if c := &spec.InitContainers[i]; c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			all = append(all, Container{Container: c, Sidecar: true, Index: i})
+		}
+	}
+	return all
+}
+
+// newestPod prefers an active pod to a finished one. Pods are sorted by name, which breaks ties.
+func newestPod(pods []*corev1.Pod) (newest *corev1.Pod) {
+	for _, pod := range pods {
+		switch {
+		case newest == nil:
+			newest = pod
+		case IsTerminal(pod) != IsTerminal(newest):
+			if IsTerminal(newest) {
+				newest = pod
+			}
+		case !pod.CreationTimestamp.Before(&newest.CreationTimestamp):
+			newest = pod
+		}
+	}
+	return newest
+}

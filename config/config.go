@@ -1,0 +1,121 @@
+// Package config holds the typed settings, their defaults and validation, and per-workload overrides.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"plimsoll.dev/plimsoll/cluster"
+)
+
+// Settings is all that a run can be told. Its JSON names are the keys of the settings file.
+type Settings struct {
+	Cluster    Cluster    `json:"cluster"`
+	Prometheus Prometheus `json:"prometheus"`
+	History    History    `json:"history"`
+	// Grouping gathers pods that have no useful owner.
+	Grouping cluster.Grouping `json:"grouping"`
+	Policy
+	Overrides []Override `json:"overrides"`
+	Nodes     Nodes      `json:"nodes"`
+	Prices    Prices     `json:"prices"`
+	// TeamLabel names the label of a workload, of its pods or of its namespace that says who owns it.
+	TeamLabel string   `json:"teamLabel"`
+	Database  Database `json:"database"`
+	// Publish writes Recommendation objects.
+	Publish bool `json:"publish"`
+	// Schedule is a cron line. Without one there is a single run.
+	Schedule string `json:"schedule"`
+	// Timeout ends a run that takes longer.
+	Timeout    Duration   `json:"timeout"`
+	Monitoring Monitoring `json:"monitoring"`
+}
+
+// Cluster says which objects to read, and from where.
+type Cluster struct {
+	// Name tells this cluster from others in one database.
+	Name       string `json:"name"`
+	File       string `json:"file"`
+	Kubeconfig string `json:"kubeconfig"`
+	Context    string `json:"context"`
+	// Namespaces is empty for all.
+	Namespaces []string `json:"namespaces"`
+	// PruneNamespaces removes the results of workloads that are gone from Namespaces, which a filtered run otherwise leaves.
+	PruneNamespaces bool `json:"pruneNamespaces"`
+	// SkipNodes reads nothing outside the namespaces, and gives up node advice.
+	SkipNodes bool `json:"skipNodes"`
+}
+
+// Monitoring says where a run's own metrics go.
+type Monitoring struct {
+	// Listen is the address of /metrics in a scheduled process.
+	Listen         string `json:"listen"`
+	PushgatewayURL string `json:"pushgatewayURL"`
+}
+
+// Default is what holds when nothing is set.
+func Default() Settings {
+	return Settings{
+		Cluster:    Cluster{Name: "default"},
+		Prometheus: defaultPrometheus(),
+		History:    defaultHistory(),
+		Policy:     Policy{Sizing: defaultSizing(), Autoscaler: defaultAutoscaler()},
+		Nodes:      defaultNodes(),
+		Prices:     defaultPrices(),
+		TeamLabel:  "team",
+		Database:   defaultDatabase(),
+		Timeout:    Duration(time.Hour),
+	}
+}
+
+// Validate reports every problem, one to a line.
+func (s Settings) Validate() error {
+	var p problems
+	s.Cluster.validate(&p)
+	s.Prometheus.validate(&p)
+	s.History.validate(&p)
+	s.Policy.validate(&p)
+	s.Nodes.validate(&p)
+	s.Prices.validate(&p)
+	s.Database.validate(&p)
+	if len(p) == 0 { // an override would repeat the problems of the policy beneath it
+		s.validateOverrides(&p)
+	}
+	p.require(s.Timeout > 0, "timeout must be above zero, such as 1h")
+	p.require(!s.Publish || s.Cluster.File == "",
+		"--publish writes to the API server, which --cluster-file replaces: leave one of them out")
+	if _, err := cron.ParseStandard(s.Schedule); s.Schedule != "" && err != nil {
+		p.add("schedule %q is not a cron line (%v): give five fields, such as \"0 * * * *\"", s.Schedule, err)
+	}
+	return p.err()
+}
+
+func (c Cluster) validate(p *problems) {
+	p.require(c.Name != "", "cluster.name is empty: give a name, or leave it out for \"default\"")
+	for _, namespace := range c.Namespaces {
+		p.require(len(validation.IsDNS1123Label(namespace)) == 0,
+			"%q is not a namespace's name: use lower-case letters, digits and dashes", namespace)
+	}
+}
+
+// problems gathers what is wrong, so that one attempt shows it all. Each names its key, the cause and the cure.
+type problems []error
+
+func (p *problems) add(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
+
+func (p *problems) require(ok bool, format string, args ...any) {
+	if !ok {
+		p.add(format, args...)
+	}
+}
+
+// within also refuses NaN.
+func (p *problems) within(key string, value, low, high float64) {
+	p.require(value >= low && value <= high, "%s is %v: give a number from %v to %v", key, value, low, high)
+}
+
+func (p problems) err() error { return errors.Join(p...) }

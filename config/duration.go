@@ -1,0 +1,43 @@
+package config
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/prometheus/common/model"
+)
+
+// Duration is spelled as Prometheus spells it: 90s, 36h, 14d, 2w. It is also a flag's value.
+type Duration time.Duration
+
+// Day is the unit of most settings.
+const Day = Duration(24 * time.Hour)
+
+// Std is the standard library's type.
+func (d Duration) Std() time.Duration { return time.Duration(d) }
+
+func (d Duration) String() string {
+	if d > 0 && d%Day == 0 {
+		return fmt.Sprintf("%dd", d/Day)
+	}
+	return model.Duration(d).String()
+}
+
+// Type names the value in a flag's help.
+func (Duration) Type() string { return "duration" }
+
+// Set parses text.
+func (d *Duration) Set(text string) error {
+	parsed, err := model.ParseDuration(text)
+	if err != nil {
+		return fmt.Errorf("%q is not a duration: write whole numbers with units, such as 14d, 36h or 1h30m", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// UnmarshalText parses text.
+func (d *Duration) UnmarshalText(text []byte) error { return d.Set(string(text)) }
+
+// MarshalText spells the duration.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

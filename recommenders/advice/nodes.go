@@ -1,0 +1,108 @@
+package advice
+
+import (
+	"time"
+
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// NodePlan is the advice on nodes. It is empty in a run that did not see the whole cluster.
+type NodePlan struct {
+	// NodePools is sorted by name.
+	NodePools List[NodePool] `json:"nodePools"`
+	Cluster   *Cluster       `json:"cluster"`
+}
+
+// Capacity is what a set of nodes offers, and what its pods ask for.
+type Capacity struct {
+	// Score is the utilisation in percent: 0.8 of the CPU requested and 0.2 of the memory.
+	Score             float64     `json:"score"`
+	CPUAllocatable    usage.Cores `json:"cpuAllocatable"`
+	CPURequests       usage.Cores `json:"cpuRequests"`
+	CPULimits         usage.Cores `json:"cpuLimits"`
+	MemoryAllocatable usage.Bytes `json:"memoryAllocatable"`
+	MemoryRequests    usage.Bytes `json:"memoryRequests"`
+	MemoryLimits      usage.Bytes `json:"memoryLimits"`
+}
+
+// Cluster is all pools together.
+type Cluster struct {
+	Nodes int `json:"nodes"`
+	Capacity
+	MonthlyCost float64         `json:"monthlyCost"`
+	Current     ClusterScenario `json:"current"`
+	Rightsized  ClusterScenario `json:"rightsized"`
+}
+
+// ClusterScenario sums up one of the two plans.
+type ClusterScenario struct {
+	RemovableNodes int     `json:"removableNodes"`
+	MonthlySavings float64 `json:"monthlySavings"`
+	// BusiestHour is the start of the hour of the history at which the plan also holds.
+	BusiestHour *time.Time `json:"busiestHour"`
+	// Waves is the order across pools. Each pool's waves are these, without the other pools' nodes.
+	Waves List[List[string]] `json:"waves"`
+	// Blockers is ranked by worth.
+	Blockers List[Blocker] `json:"blockers"`
+}
+
+// NodePool is the advice for one pool.
+type NodePool struct {
+	Name  string `json:"name"`
+	Nodes int    `json:"nodes"`
+	Capacity
+	// ExcessNodes is spare capacity on paper, in nodes. ShortfallNodes is what is missing, in the same unit.
+	ExcessNodes    float64 `json:"excessNodes"`
+	ShortfallNodes float64 `json:"shortfallNodes"`
+	MonthlyCost    float64 `json:"monthlyCost"`
+	// Members is sorted by name.
+	Members List[Node] `json:"members"`
+	// Current is the plan with today's requests, and Rightsized with all advice applied.
+	Current    Scenario `json:"current"`
+	Rightsized Scenario `json:"rightsized"`
+}
+
+// Node is one node as it is now.
+type Node struct {
+	Name         string  `json:"name"`
+	InstanceType *string `json:"instanceType"`
+	Pods         int     `json:"pods"`
+	Capacity
+	MonthlyCost float64 `json:"monthlyCost"`
+	// NoTarget says why moved pods may not go here, or is null.
+	NoTarget Reason `json:"noTarget"`
+}
+
+// Scenario is a pool's part of one plan. Each of its nodes is in a wave or kept.
+type Scenario struct {
+	Waves          List[List[string]] `json:"waves"`
+	Kept           List[KeptNode]     `json:"kept"`
+	MonthlySavings float64            `json:"monthlySavings"`
+	// ShortfallNodes is what the pool lacks in this scenario.
+	ShortfallNodes float64 `json:"shortfallNodes"`
+}
+
+// Removable counts the nodes that can go.
+func (s Scenario) Removable() (nodes int) {
+	for _, wave := range s.Waves {
+		nodes += len(wave)
+	}
+	return nodes
+}
+
+// KeptNode is a node that stays, and why.
+type KeptNode struct {
+	Node    string `json:"node"`
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
+}
+
+// Blocker is one object that keeps nodes.
+type Blocker struct {
+	Reason Reason `json:"reason"`
+	// Object is such as "PodDisruptionBudget shop/keep-auth".
+	Object       string       `json:"object"`
+	Nodes        List[string] `json:"nodes"`
+	MonthlyWorth float64      `json:"monthlyWorth"`
+	Message      string       `json:"message"`
+}

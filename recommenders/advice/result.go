@@ -1,0 +1,155 @@
+// Package advice holds the recommenders' results. Its JSON is the output of `plimsoll run -o json`:
+// CPU is in cores, memory in bytes, what is unknown is null, and a list is never null.
+package advice
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// List is a slice that encodes as [] when it is nil.
+type List[T any] []T
+
+// MarshalJSON implements json.Marshaler.
+func (l List[T]) MarshalJSON() ([]byte, error) {
+	if l == nil {
+		return []byte("[]"), nil
+	}
+	return json.Marshal([]T(l))
+}
+
+// Reason is a stable code, in CamelCase, for programs to match on. The empty one encodes as null.
+type Reason string
+
+// MarshalJSON implements json.Marshaler.
+func (r Reason) MarshalJSON() ([]byte, error) {
+	if r == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(r))
+}
+
+// Reasons for giving no advice that all recommenders share.
+const (
+	NoData          Reason = "NoData"
+	NotEnoughData   Reason = "NotEnoughData"
+	PartialHistory  Reason = "PartialHistory"
+	InvalidSettings Reason = "InvalidSettings"
+)
+
+// Severity says how soon a finding needs a person.
+type Severity string
+
+// The severities.
+const (
+	// Risk is harm that is happening or about to, such as OOM kills.
+	Risk Severity = "Risk"
+	// Caution is something to know before applying the advice.
+	Caution Severity = "Caution"
+	// Note explains.
+	Note Severity = "Note"
+)
+
+// Finding is a coded reason with a sentence that names the object concerned.
+type Finding struct {
+	Reason   Reason   `json:"reason"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+}
+
+// Findingf makes a finding.
+func Findingf(severity Severity, reason Reason, format string, args ...any) Finding {
+	return Finding{Reason: reason, Severity: severity, Message: fmt.Sprintf(format, args...)}
+}
+
+// Result is all that one run found.
+type Result struct {
+	Run    Run    `json:"run"`
+	Totals Totals `json:"totals"`
+	// Workloads is sorted by namespace, kind and name.
+	Workloads List[Workload] `json:"workloads"`
+	NodePlan
+}
+
+// Status says whether every read and write succeeded.
+type Status string
+
+// The statuses of a run that has a result.
+const (
+	Complete Status = "complete"
+	Partial  Status = "partial"
+)
+
+// Run describes the run itself.
+type Run struct {
+	ID      string `json:"id"`
+	Cluster string `json:"cluster"`
+	Status  Status `json:"status"`
+	// Now is the clock of the whole run, and the end of its history. HistoryStart is the start.
+	Now          time.Time `json:"now"`
+	HistoryStart time.Time `json:"historyStart"`
+	Version      string    `json:"version"`
+	// Namespaces is the filter, or empty for a run over all of them.
+	Namespaces List[string] `json:"namespaces"`
+	// PruneNamespaces says that the filter is all that this installation ever covers.
+	PruneNamespaces bool          `json:"-"`
+	CPUPrice        float64       `json:"cpuPrice"`
+	MemoryPrice     float64       `json:"memoryPrice"`
+	Warnings        List[Warning] `json:"warnings"`
+}
+
+// Warning is something about the run as a whole.
+type Warning struct {
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
+}
+
+// Prunes reports whether the run may remove what is stored for a namespace's workloads that it did not see.
+func (r Run) Prunes(namespace string) bool {
+	return r.Status == Complete && (len(r.Namespaces) == 0 || (r.PruneNamespaces && slices.Contains(r.Namespaces, namespace)))
+}
+
+// ReplacesNodePlans reports whether the run's node plans take the place of the stored ones.
+func (r *Result) ReplacesNodePlans() bool {
+	return r.Run.Status == Complete && len(r.Run.Namespaces) == 0 && len(r.NodePools) > 0
+}
+
+// Totals adds up the workloads. What the nodes that can go are worth is in the node plan: it is the same
+// money seen from the other side, so the two are never added.
+type Totals struct {
+	Workloads int `json:"workloads"`
+	// WithAdvice counts those with advice for some resource, and WithChanges those with something to apply.
+	WithAdvice  int `json:"withAdvice"`
+	WithChanges int `json:"withChanges"`
+	AtRisk      int `json:"atRisk"`
+	// RequestsMonthlyCost is what today's requests cost. RequestsMonthlySavings is net of what must grow.
+	RequestsMonthlyCost    float64 `json:"requestsMonthlyCost"`
+	RequestsMonthlySavings float64 `json:"requestsMonthlySavings"`
+}
+
+// Total adds up workloads.
+func Total(workloads []Workload) Totals {
+	t := Totals{Workloads: len(workloads)}
+	for i := range workloads {
+		w := &workloads[i]
+		if w.HasAdvice() {
+			t.WithAdvice++
+		}
+		if w.Revision != nil {
+			t.WithChanges++
+		}
+		if w.AtRisk() {
+			t.AtRisk++
+		}
+		if w.MonthlyCost != nil {
+			t.RequestsMonthlyCost += *w.MonthlyCost
+		}
+		if w.MonthlySavings != nil {
+			t.RequestsMonthlySavings += *w.MonthlySavings
+		}
+	}
+	t.RequestsMonthlyCost, t.RequestsMonthlySavings = RoundMoney(t.RequestsMonthlyCost), RoundMoney(t.RequestsMonthlySavings)
+	return t
+}

@@ -1,0 +1,94 @@
+package advice
+
+import (
+	"time"
+
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// Container is the advice for one container.
+type Container struct {
+	Name string `json:"name"`
+	// Sidecar is true for a native sidecar. Index is the place in the template's containers or initContainers.
+	Sidecar bool `json:"sidecar"`
+	Index   int  `json:"index"`
+	// Injected is true when only the pods have the container. Its advice is reported and never patched.
+	Injected bool   `json:"injected"`
+	CPU      CPU    `json:"cpu"`
+	Memory   Memory `json:"memory"`
+}
+
+// Resource is the advice for one resource of one container, with its evidence.
+type Resource[T usage.Amount] struct {
+	// Request and Limit are as the template has them now.
+	Request *T `json:"request"`
+	Limit   *T `json:"limit"`
+	// RecommendedRequest is null, with a Reason, when there is no advice. Otherwise it and RecommendedLimit are
+	// what to run with, which is the present value when no change is worth making.
+	RecommendedRequest *T     `json:"recommendedRequest"`
+	RecommendedLimit   *T     `json:"recommendedLimit"`
+	Reason             Reason `json:"reason"`
+	// Rule says what set the request, and Explanation says it, or the Reason, in a sentence.
+	Rule        Reason `json:"rule"`
+	Explanation string `json:"explanation"`
+	// MinAllowed and MaxAllowed are the bounds that LimitRanges and a VerticalPodAutoscaler put on the request.
+	// Uncapped is the request before them, when they changed it.
+	MinAllowed *T `json:"minAllowed"`
+	MaxAllowed *T `json:"maxAllowed"`
+	Uncapped   *T `json:"uncapped"`
+	// LowerBound and UpperBound come with the vpa strategy.
+	LowerBound *T `json:"lowerBound"`
+	UpperBound *T `json:"upperBound"`
+
+	// P50, P95 and Max are observed over all pods, undecayed and without margin.
+	P50 *T `json:"p50"`
+	P95 *T `json:"p95"`
+	Max *T `json:"max"`
+	// MaxAt is the start of the hour in which Max was seen.
+	MaxAt        *time.Time `json:"maxAt"`
+	CoveredHours int        `json:"coveredHours"`
+	// Backtest is null when the history is too short to hold days back.
+	Backtest *Backtest[T] `json:"backtest"`
+}
+
+// Backtest is the advice that the history without its last days gives, and how those days went.
+type Backtest[T usage.Amount] struct {
+	HeldOutDays int `json:"heldOutDays"`
+	Request     T   `json:"request"`
+	// Exceeded is a share: of the samples for CPU, and of the days for memory.
+	Exceeded float64 `json:"exceeded"`
+}
+
+// CPU is the advice for a container's CPU.
+type CPU struct {
+	Resource[usage.Cores]
+	// StartupMax is the highest use during start-up, which does not set the request.
+	StartupMax *usage.Cores `json:"startupMax"`
+	// Throttled is the share of CFS periods that the limit cut short.
+	Throttled *float64 `json:"throttled"`
+}
+
+// Memory is the advice for a container's memory.
+type Memory struct {
+	Resource[usage.Bytes]
+	OOMKills int `json:"oomKills"`
+}
+
+// PresentRequest is what a pod reserves now: Kubernetes takes the limit for a missing request.
+func (r Resource[T]) PresentRequest() T {
+	switch {
+	case r.Request != nil:
+		return *r.Request
+	case r.Limit != nil:
+		return *r.Limit
+	}
+	return 0
+}
+
+// AdvisedRequest is what a pod would reserve with the advice, or without any, what it does now.
+func (r Resource[T]) AdvisedRequest() T {
+	if r.RecommendedRequest != nil {
+		return *r.RecommendedRequest
+	}
+	return r.PresentRequest()
+}

@@ -1,0 +1,119 @@
+package advice
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// Workload is the advice for one workload.
+//
+// It is also the next run's previous advice. That may be rebuilt from a Recommendation object, so recommenders
+// rely only on its present and recommended values, its autoscaler's settings, FirstSeen and Outcome.
+type Workload struct {
+	cluster.Key
+	APIVersion string  `json:"apiVersion"`
+	Team       *string `json:"team"`
+	// Replicas is the count that the workload asks for now.
+	Replicas *int32 `json:"replicas"`
+	// Template is null when the workload has no pod template to patch.
+	Template   *v1alpha1.TemplateLocation `json:"template"`
+	Containers List[Container]            `json:"containers"`
+	Autoscaler Autoscaler                 `json:"autoscaler"`
+	// Revision is a hash of the change to apply, or null when there is none.
+	Revision *string `json:"revision"`
+	// PodHours is how long the pods ran within the history, added up.
+	PodHours float64 `json:"podHours"`
+	// MonthlyCost is that of today's requests. MonthlySavings is negative when the workload must grow.
+	MonthlyCost    *float64      `json:"monthlyCost"`
+	MonthlySavings *float64      `json:"monthlySavings"`
+	Findings       List[Finding] `json:"findings"`
+	// Partial says that the history was not read completely, so that stored advice must stay as it is.
+	Partial bool `json:"partial"`
+	// FirstSeen is the clock of the first run that met the workload.
+	FirstSeen time.Time `json:"firstSeen"`
+	// Outcome is null until the workload has run with advice.
+	Outcome *Outcome `json:"outcome"`
+
+	Footprint Footprint `json:"-"`
+	// Timeline is there only when the output has charts.
+	Timeline *Timeline `json:"-"`
+}
+
+// Footprint is how many pods a workload needs, by the hour. The node plan finds the busiest hour from it.
+type Footprint struct {
+	// Start is the hour of the first element, and the same for all workloads of a run.
+	Start usage.Hour `json:"start"`
+	// Pods is the most pods that ran at once. It is empty without history.
+	Pods []uint16 `json:"pods"`
+	// AdvisedPods is the most that the advised autoscaler or count would have run. It is empty when that is Pods.
+	AdvisedPods []uint16 `json:"advisedPods"`
+}
+
+// Timeline is a workload's usage by the hour, aligned with its Footprint. An hour without samples is NaN.
+type Timeline struct {
+	// Demand is the peak of all pods' CPU together, in cores.
+	Demand []float32
+	// Containers is in the order of the workload's.
+	Containers []ContainerTimeline
+}
+
+// ContainerTimeline is per pod: CPU in cores and memory in bytes.
+type ContainerTimeline struct {
+	CPUMedian, CPUP95, MemoryPeak []float32
+}
+
+// Container finds a container, or nil. It is safe on a nil workload, which stands for no previous advice.
+func (w *Workload) Container(name string) *Container {
+	if w != nil {
+		for i := range w.Containers {
+			if w.Containers[i].Name == name {
+				return &w.Containers[i]
+			}
+		}
+	}
+	return nil
+}
+
+// HasAdvice reports whether any request is advised, even if it is the present one.
+func (w *Workload) HasAdvice() bool {
+	return slices.ContainsFunc(w.Containers, func(c Container) bool {
+		return c.CPU.RecommendedRequest != nil || c.Memory.RecommendedRequest != nil
+	})
+}
+
+// AtRisk reports whether a finding is a risk.
+func (w *Workload) AtRisk() bool {
+	return slices.ContainsFunc(w.Findings, func(f Finding) bool { return f.Severity == Risk })
+}
+
+// PodRequests is one pod's requests, now and once the change is applied.
+func (w *Workload) PodRequests() (now, advised Requests) {
+	for _, c := range w.Containers {
+		present := Requests{CPU: c.CPU.PresentRequest(), Memory: c.Memory.PresentRequest()}
+		now = now.plus(present)
+		if c.Injected {
+			advised = advised.plus(present)
+		} else {
+			advised = advised.plus(Requests{CPU: c.CPU.AdvisedRequest(), Memory: c.Memory.AdvisedRequest()})
+		}
+	}
+	return now, advised
+}
+
+// Requests is an amount of both resources.
+type Requests struct {
+	CPU    usage.Cores `json:"cpu"`
+	Memory usage.Bytes `json:"memory"`
+}
+
+func (r Requests) plus(other Requests) Requests {
+	return Requests{CPU: (r.CPU.Milli() + other.CPU.Milli()).Cores(), Memory: r.Memory + other.Memory}
+}
+
+// RoundMoney rounds to hundredths, and never gives a negative zero.
+func RoundMoney(amount float64) float64 { return math.Round(amount*100)/100 + 0 }

@@ -1,0 +1,55 @@
+package usage
+
+import (
+	"iter"
+	"sort"
+)
+
+// History is one workload's usage over a window.
+type History struct {
+	Window Span
+	// Slices is in order of time, and lacks the hours in which nothing was seen.
+	Slices []Slice
+	// Partial says that some read failed or was incomplete, so that true usage may be higher than what is here.
+	Partial bool
+}
+
+// Container yields the hours in which a container was seen, oldest first.
+func (h History) Container(name string) iter.Seq2[Hour, *ContainerSlice] {
+	return func(yield func(Hour, *ContainerSlice) bool) {
+		for i := range h.Slices {
+			if c := h.Slices[i].Container(name); c != nil && !yield(h.Slices[i].Hour, c) {
+				return
+			}
+		}
+	}
+}
+
+// Within is the part of the history that lies in span. It shares its slices with h.
+func (h History) Within(span Span) History {
+	first := func(hour Hour) int {
+		return sort.Search(len(h.Slices), func(i int) bool { return h.Slices[i].Hour >= hour })
+	}
+	span.From = max(span.From, h.Window.From)
+	span.To = max(span.From, min(span.To, h.Window.To))
+	return History{Window: span, Slices: h.Slices[first(span.From):first(span.To)], Partial: h.Partial}
+}
+
+// PodHours is how long the workload's pods ran, added up. An hour with memory samples alone counts whole for each pod.
+func (h History) PodHours() float64 {
+	var minutes int
+	for i := range h.Slices {
+		s := &h.Slices[i]
+		var sampled, withMemory int
+		for _, pods := range &s.Pods {
+			sampled += int(pods)
+		}
+		if sampled == 0 {
+			for j := range s.Containers {
+				withMemory = max(withMemory, len(s.Containers[j].MemoryPeaks))
+			}
+		}
+		minutes += sampled + withMemory*MinutesPerHour
+	}
+	return float64(minutes) / MinutesPerHour
+}
