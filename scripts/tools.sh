@@ -1,0 +1,122 @@
+#!/usr/bin/env bash
+# Installs into .tools each named program that the machine lacks. Changes nothing outside it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+mkdir -p .tools/bin
+tools=$(cd .tools && pwd -P)
+
+# The places where internal/testenv looks.
+search=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$tools/bin:$PATH$(printf ':%s' /usr/lib/postgresql/*/bin):/usr/sbin
+find_program() { PATH=$search command -v "$1"; }
+
+have() {
+	local path
+	path=$(find_program "$1") || return
+	case $1 in
+	prometheus) [[ $("$path" --version 2>&1) == *'version 2.'* ]] ;;
+	golangci-lint) [[ $("$path" --version 2>&1) =~ version\ v?2\. ]] ;;
+	esac
+}
+
+# link PREFIX PROGRAM
+link() {
+	local path
+	for path in "$1"/{bin,usr/bin,usr/sbin,usr/lib/postgresql/*/bin}/"$2"; do
+		[[ -x $path ]] && ln -sfn "../${path#"$tools"/}" "$tools/bin/$2" && return
+	done
+	return 1
+}
+
+# conda PACKAGE PROGRAM
+conda() {
+	command -v micromamba >/dev/null || return
+	local prefix=$tools/conda-${1%%[=<>]*}
+	[[ -x $prefix/bin/$2 ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1" || return
+	link "$prefix" "$2"
+}
+
+# A private package list needs no root, and is never out of date.
+apt() { apt-get -qq -o "Dir::State::Lists=$tools/apt/lists" -o "Dir::Cache=$tools/apt" -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "$@"; }
+
+# unpack PACKAGE: with the libraries that it lacks here. Unpacking starts no service.
+unpack() {
+	local prefix=$tools/debian-$1 needed deb
+	[[ -d $prefix ]] && return
+	command -v apt-get >/dev/null || return
+	mkdir -p "$tools/apt/lists/partial" || return
+	[[ -n ${updated:-} ]] || apt update || return
+	updated=yes
+	needed=$(apt --simulate --no-install-recommends install "$1" | awk '$1 == "Inst" && $2 ~ /^(lib|chromium|postgresql-client-[0-9])/ && $2 !~ /^libjs/ { print $2 }') || return
+	rm -rf "$prefix.part" && mkdir "$prefix.part" || return
+	# shellcheck disable=SC2086
+	(cd "$prefix.part" && apt download "$1" $needed && for deb in *.deb; do dpkg -x "$deb" . && rm "$deb" || exit; done) || return
+	mv "$prefix.part" "$prefix"
+}
+
+# debian PACKAGE PROGRAM
+debian() { unpack "$1" && link "$tools/debian-$1" "$2"; }
+
+# wrap PROGRAM PREFIX PATH: a launcher that lets an unpacked program find its libraries.
+wrap() {
+	local libraries
+	libraries=$(printf '%s:' "$2"/{usr/,}lib/*-linux-gnu{,/pulseaudio})
+	rm -f "$tools/bin/$1"
+	printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "${libraries%:}" "$3" >"$tools/bin/$1"
+	chmod +x "$tools/bin/$1"
+}
+
+# No registry has a Prometheus 3. Building it on our own module list reuses what is compiled already.
+prometheus3() {
+	local module=github.com/prometheus/prometheus version
+	version=$(go list -m -f '{{.Version}}' $module) || return
+	cp go.mod "$tools/prometheus3.mod" && cp go.sum "$tools/prometheus3.sum" || return
+	go build -mod=mod -modfile "$tools/prometheus3.mod" -tags remove_all_sd -o "$tools/bin/prometheus3" \
+		-ldflags "-s -w -X github.com/prometheus/common/version.Version=3.${version#v0.3}" $module/cmd/prometheus
+}
+
+install() {
+	case $1 in
+	prometheus | promtool) debian prometheus "$1" || conda 'prometheus=2' "$1" ;;
+	prometheus3) prometheus3 ;;
+	victoria-metrics) debian victoria-metrics "$1" ;;
+	postgres | initdb | psql) conda postgresql "$1" ;;
+	pgbouncer) debian pgbouncer "$1" ;;
+	etcd) conda etcd "$1" || debian etcd-server "$1" ;;
+	kube-*) conda 'kubernetes-server=1.34' "$1" ;;
+	kubectl) conda 'kubernetes-client=1.34' "$1" ;;
+	helm) conda kubernetes-helm "$1" ;;
+	golangci-lint) conda 'golangci-lint=2' "$1" ;;
+	chromium) unpack chromium && wrap chromium "$tools/debian-chromium" "$tools/debian-chromium/usr/lib/chromium/chromium" ;;
+	*) return 1 ;;
+	esac
+}
+
+source_of() {
+	case $1 in
+	prometheus | promtool) echo "Prometheus 2.42 or a later 2.x (Debian: prometheus)" ;;
+	prometheus3) echo "Prometheus 3, renamed to prometheus3" ;;
+	victoria-metrics) echo "single-node VictoriaMetrics (Debian: victoria-metrics)" ;;
+	postgres | initdb | psql) echo "PostgreSQL 15 or later (Debian, conda-forge: postgresql)" ;;
+	pgbouncer) echo "PgBouncer (Debian: pgbouncer)" ;;
+	etcd) echo "etcd 3.4 or later (conda-forge: etcd)" ;;
+	kube-*) echo "Kubernetes 1.34 server programs (conda-forge: kubernetes-server)" ;;
+	kubectl) echo "kubectl (conda-forge: kubernetes-client)" ;;
+	helm) echo "Helm 3 or later (conda-forge: kubernetes-helm)" ;;
+	golangci-lint) echo "golangci-lint 2 (conda-forge: golangci-lint)" ;;
+	chromium) echo "Chromium (Debian: chromium)" ;;
+	*) echo "unknown to $0" ;;
+	esac
+}
+
+missing=()
+for program; do
+	have "$program" && continue
+	echo "installing $program into .tools" >&2
+	install "$program" && have "$program" || missing+=("$program")
+done
+
+if ((${#missing[@]})); then
+	echo "Could not install these. Put them on PATH, or install micromamba (for conda-forge) and try again:"
+	for program in "${missing[@]}"; do printf '  %-24s %s\n' "$program" "$(source_of "$program")"; done
+	exit 1
+fi >&2
