@@ -28,8 +28,9 @@ type Builder struct {
 	effectiveHPAs objects[*EffectiveHPA]
 	owners        objects[*Owner]
 	// siblings holds a pod of each owner, whose equal parts the owner's other pods share.
-	siblings map[Key]*corev1.Pod
-	problems []string
+	siblings    map[Key]*corev1.Pod
+	problems    []string
+	missingPods bool
 }
 
 // Owner is any object that can own pods, with the fields that the common kinds share.
@@ -93,6 +94,12 @@ func (b *Builder) Add(object metav1.Object) {
 // Problem notes an object that could not be understood.
 func (b *Builder) Problem(format string, args ...any) {
 	b.problems = append(b.problems, fmt.Sprintf(format, args...))
+}
+
+// MissingPod notes a pod that could not be understood, whose node therefore looks emptier than it is.
+func (b *Builder) MissingPod(format string, args ...any) {
+	b.Problem(format, args...)
+	b.missingPods = true
 }
 
 // OwnerKinds lists the kinds that control the pods, ReplicaSets and Jobs added so far.

@@ -51,7 +51,8 @@ func (o objects[T]) byNamespace() map[string][]T {
 // Snapshot indexes what was added. The builder must not be used afterwards.
 func (b *Builder) Snapshot(grouping Grouping) *Snapshot {
 	s := &Snapshot{
-		Nodes: b.nodes.sorted(), Pods: b.pods.sorted(), PDBs: b.pdbs.sorted(), Problems: slices.Sorted(slices.Values(b.problems)),
+		Nodes: b.nodes.sorted(), Pods: b.pods.sorted(), PDBs: b.pdbs.sorted(),
+		Problems: slices.Sorted(slices.Values(b.problems)), MissingPods: b.missingPods,
 		namespaces: b.namespaces.byName(), volumes: b.volumes.byName(), claims: b.claims,
 		limitRanges: b.limitRanges.byNamespace(), quotas: b.quotas.byNamespace(),
 		pods: make(map[Key]*corev1.Pod, len(b.pods)), controllers: make(map[Key]Ref, len(b.owners)),

@@ -17,6 +17,8 @@ type Snapshot struct {
 	PDBs      []*policyv1.PodDisruptionBudget
 	// Problems says which objects could not be understood, and what was done without them.
 	Problems []string
+	// MissingPods is true when some of them were pods.
+	MissingPods bool
 
 	namespaces  map[string]*corev1.Namespace
 	limitRanges map[string][]*corev1.LimitRange

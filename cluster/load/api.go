@@ -1,0 +1,330 @@
+package load
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
+
+	"plimsoll.dev/plimsoll/cluster"
+)
+
+const (
+	pageSize        = 500
+	listsInFlight   = 4
+	requestDeadline = time.Minute
+)
+
+// Scope is the part of a cluster that a run reads.
+type Scope struct {
+	// Namespaces is empty for all.
+	Namespaces []string
+	// SkipNodes leaves out everything that is not in a namespace.
+	SkipNodes bool
+}
+
+// PlansNodes reports whether the scope has every pod and node, which a node plan needs.
+func (s Scope) PlansNodes() bool { return len(s.Namespaces) == 0 && !s.SkipNodes }
+
+// List is one list request.
+type List struct {
+	Resource
+	// Namespace is empty for the whole cluster.
+	Namespace string
+	// Optional is true when the run can do without, if it is not allowed.
+	Optional bool
+}
+
+// Lists is the requests that the scope needs, add-ons included.
+func (s Scope) Lists() []List {
+	var lists []List
+	for _, r := range Resources {
+		lists = append(lists, s.listsOf(r)...)
+	}
+	return lists
+}
+
+func (s Scope) listsOf(r Resource) []List {
+	switch {
+	case (r.ForNodePlan && !s.PlansNodes()) || (r.ClusterScoped && s.SkipNodes):
+		return nil
+	case len(s.Namespaces) == 0:
+		return []List{{Resource: r}}
+	case r.ClusterScoped:
+		return []List{{Resource: r, Optional: true}}
+	}
+	var lists []List
+	for _, namespace := range s.Namespaces {
+		lists = append(lists, List{Resource: r, Namespace: namespace})
+	}
+	if r.Kind == cluster.KindDaemonSet && !s.SkipNodes { // they decide whether a pod fits a node
+		lists = append(lists, List{Resource: r, Optional: true})
+	}
+	return lists
+}
+
+func (l List) String() string {
+	if l.Namespace == "" {
+		return l.GroupResource().String()
+	}
+	return l.GroupResource().String() + " in namespace " + l.Namespace
+}
+
+// API lists a cluster's objects page by page.
+func API(ctx context.Context, config *rest.Config, scope Scope, grouping cluster.Grouping) (*cluster.Snapshot, error) {
+	r, err := newAPIReader(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.listAll(ctx, scope.Lists()); err != nil {
+		return nil, err
+	}
+	owners, err := r.ownerLists(ctx, scope)
+	if err == nil {
+		err = r.listAll(ctx, owners)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.builder.Snapshot(grouping), nil
+}
+
+type apiReader struct {
+	client *rest.RESTClient
+	host   string
+	scheme *runtime.Scheme
+
+	mutex   sync.Mutex
+	builder cluster.Builder
+}
+
+func newAPIReader(config *rest.Config) (*apiReader, error) {
+	scheme := runtime.NewScheme()
+	types := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, autoscalingv2.AddToScheme, policyv1.AddToScheme)
+	if err := types.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.QPS, config.Timeout, config.WarningHandler = -1, requestDeadline, rest.NoWarnings{} // listsInFlight is the throttle
+	client, err := rest.UnversionedRESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig (%w): check it with kubectl version", err)
+	}
+	return &apiReader{client: client, host: client.Get().URL().Host, scheme: scheme}, nil
+}
+
+// listAll reports the first failure in the order of the lists, so that the message does not depend on timing.
+func (r *apiReader) listAll(ctx context.Context, lists []List) error {
+	var group errgroup.Group
+	group.SetLimit(listsInFlight)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	failures := make([]error, len(lists))
+	for i, list := range lists {
+		group.Go(func() error {
+			if failures[i] = r.list(ctx, list); failures[i] != nil && !apierrors.IsForbidden(failures[i]) {
+				cancel()
+			}
+			return failures[i]
+		})
+	}
+	first := group.Wait()
+	for i, err := range failures {
+		if err != nil && !errors.Is(err, context.Canceled) {
+			return r.explain(lists[i].String(), err)
+		}
+	}
+	return first
+}
+
+func (r *apiReader) list(ctx context.Context, list List) error {
+	if list.AddOn {
+		// Asked first, because the server refuses a kind that is not installed in the same words as one that is not allowed.
+		if _, installed, err := r.discover(ctx, list.GroupVersion(), list.Kind); err != nil || !installed {
+			return err
+		}
+	}
+	// An expired page token means starting over, for a consistent list.
+	expired := func(err error) bool { return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) }
+	err := retry.OnError(retry.DefaultRetry, expired, func() error {
+		for next := ""; ; {
+			var err error
+			if next, err = r.page(ctx, list, next); err != nil || next == "" {
+				return err
+			}
+		}
+	})
+	if list.Optional && apierrors.IsForbidden(err) {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		r.builder.Problem("%s may not be listed, so the advice does without them: grant list on them for the full advice", list)
+		return nil
+	}
+	return err
+}
+
+func (r *apiReader) page(ctx context.Context, list List, token string) (next string, err error) {
+	location := groupPath(list.GroupVersion())
+	if list.Namespace != "" {
+		location = path.Join(location, "namespaces", list.Namespace)
+	}
+	request := r.client.Get().AbsPath(location, list.GroupVersionResource.Resource).Param("limit", strconv.Itoa(pageSize))
+	if token != "" {
+		request.Param("continue", token)
+	}
+	builtIn := r.scheme.Recognizes(list.GroupVersion().WithKind(list.Kind))
+	if builtIn {
+		request.SetHeader("Accept", runtime.ContentTypeProtobuf, runtime.ContentTypeJSON)
+	}
+	result, err := patiently(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	if builtIn {
+		return r.addTyped(result)
+	}
+	return r.addCustom(result, metav1.TypeMeta{APIVersion: list.GroupVersion().String(), Kind: list.Kind})
+}
+
+func (r *apiReader) addTyped(result rest.Result) (next string, err error) {
+	page, err := result.Get()
+	if err != nil {
+		return "", err
+	}
+	listMeta, err := meta.ListAccessor(page)
+	if err != nil {
+		return "", err
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	// Each item is copied out, so that no pointer into the page keeps it all alive.
+	return listMeta.GetContinue(), meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+		object, err := meta.Accessor(item)
+		if err == nil {
+			r.builder.Add(object)
+		}
+		return err
+	})
+}
+
+func (r *apiReader) addCustom(result rest.Result, kind metav1.TypeMeta) (next string, err error) {
+	var page struct {
+		Metadata metav1.ListMeta
+		Items    []json.RawMessage
+	}
+	body, _ := result.Raw()
+	if err := json.Unmarshal(body, &page); err != nil {
+		return "", err
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, raw := range page.Items {
+		h := header{TypeMeta: kind}
+		if err := errors.Join(json.Unmarshal(raw, &h), addJSON(&r.builder, h, raw)); err != nil {
+			return "", err
+		}
+	}
+	return page.Metadata.Continue, nil
+}
+
+// ownerLists finds the operators' kinds that own pods.
+func (r *apiReader) ownerLists(ctx context.Context, scope Scope) ([]List, error) {
+	var lists []List
+	for kind := range r.builder.OwnerKinds() {
+		if _, isKnown := known(kind); isKnown {
+			continue
+		}
+		version := kind.GroupVersionKind().GroupVersion()
+		found, installed, err := r.discover(ctx, version, kind.Kind)
+		if err != nil {
+			return nil, r.explain(kind.Kind, err)
+		}
+		if !installed || !found.Namespaced {
+			continue
+		}
+		for _, list := range scope.listsOf(Resource{GroupVersionResource: version.WithResource(found.Name), Kind: kind.Kind}) {
+			list.Optional = true
+			lists = append(lists, list)
+		}
+	}
+	slices.SortFunc(lists, func(a, b List) int { return strings.Compare(a.String(), b.String()) })
+	return lists, nil
+}
+
+func (r *apiReader) discover(ctx context.Context, version schema.GroupVersion, kind string) (metav1.APIResource, bool, error) {
+	result, err := patiently(ctx, r.client.Get().AbsPath(groupPath(version)))
+	if apierrors.IsNotFound(err) {
+		return metav1.APIResource{}, false, nil
+	}
+	var served metav1.APIResourceList
+	if err == nil {
+		body, _ := result.Raw()
+		err = json.Unmarshal(body, &served)
+	}
+	for _, resource := range served.APIResources {
+		if resource.Kind == kind && !strings.Contains(resource.Name, "/") {
+			return resource, true, nil
+		}
+	}
+	return metav1.APIResource{}, false, err
+}
+
+func groupPath(version schema.GroupVersion) string {
+	if version.Group == "" {
+		return path.Join("/api", version.Version)
+	}
+	return path.Join("/apis", version.Group, version.Version)
+}
+
+// patiently waits out a busy server. The client itself retries only when the server says for how long.
+func patiently(ctx context.Context, request *rest.Request) (result rest.Result, err error) {
+	busy := func(err error) bool {
+		return apierrors.IsTooManyRequests(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTimeout(err) ||
+			apierrors.IsServerTimeout(err) || apierrors.IsInternalError(err)
+	}
+	backoff := wait.Backoff{Steps: 6, Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.2}
+	err = retry.OnError(backoff, busy, func() error {
+		result = request.Do(ctx)
+		return result.Error()
+	})
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return result, err
+}
+
+func (r *apiReader) explain(what string, err error) error {
+	var status apierrors.APIStatus
+	switch {
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("the API server does not let this user list %s: grant list on them, as the chart's role does (plimsoll check names all that is missing)", what)
+	case apierrors.IsUnauthorized(err):
+		return fmt.Errorf("the API server at %s refused the credentials: log in again, or choose other ones with --kubeconfig or --context", r.host)
+	case errors.As(err, &status):
+		return fmt.Errorf("the API server at %s could not list %s (%w): try again when it is healthy", r.host, what, err)
+	}
+	return fmt.Errorf("cannot reach the API server at %s (%w): check --kubeconfig and --context, or use --cluster-file", r.host, err)
+}
