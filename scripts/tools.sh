@@ -14,7 +14,7 @@ have() {
 	path=$(find_program "$1") || return
 	case $1 in
 	prometheus) [[ $("$path" --version 2>&1) == *'version 2.'* ]] ;;
-	golangci-lint) [[ $("$path" --version 2>&1) =~ version\ v?2\. ]] ;;
+	golangci-lint) "$path" formatters --help >/dev/null 2>&1 ;; # new in version 2
 	esac
 }
 
