@@ -7,7 +7,7 @@ tools=$(cd .tools && pwd -P)
 
 # The places where internal/testenv looks.
 search=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$tools/bin:$PATH$(printf ':%s' /usr/lib/postgresql/*/bin):/usr/sbin
-find_program() { PATH=$search command -v "$1"; }
+find_program() { PATH=$search type -P "$1"; }
 
 have() {
 	local path
@@ -66,7 +66,7 @@ wrap() {
 }
 
 # No registry has a Prometheus 3. Building it on our own module list reuses what is compiled already.
-prometheus3() {
+build_prometheus3() {
 	local module=github.com/prometheus/prometheus version
 	version=$(go list -m -f '{{.Version}}' $module) || return
 	cp go.mod "$tools/prometheus3.mod" && cp go.sum "$tools/prometheus3.sum" || return
@@ -77,7 +77,7 @@ prometheus3() {
 install() {
 	case $1 in
 	prometheus | promtool) debian prometheus "$1" || conda 'prometheus=2' "$1" ;;
-	prometheus3) prometheus3 ;;
+	prometheus3) build_prometheus3 ;;
 	victoria-metrics) debian victoria-metrics "$1" ;;
 	postgres | initdb | psql) conda postgresql "$1" ;;
 	pgbouncer) debian pgbouncer "$1" ;;
