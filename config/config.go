@@ -4,6 +4,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -86,12 +88,29 @@ func (s Settings) Validate() error {
 		s.validateOverrides(&p)
 	}
 	p.require(s.Timeout > 0, "timeout must be above zero, such as 1h")
-	p.require(!s.Publish || s.Cluster.File == "",
-		"--publish writes to the API server, which --cluster-file replaces: leave one of them out")
-	if _, err := cron.ParseStandard(s.Schedule); s.Schedule != "" && err != nil {
-		p.add("schedule %q is not a cron line (%v): give five fields, such as \"0 * * * *\"", s.Schedule, err)
-	}
+	s.validateSchedule(&p)
 	return p.err()
+}
+
+func (s Settings) validateSchedule(p *problems) {
+	if s.Schedule == "" {
+		return
+	}
+	const cure = `give five fields, such as "0 * * * *"`
+	if strings.Contains(s.Schedule, "TZ=") && !strings.Contains(s.Schedule, " ") { // the parser panics on a zone alone
+		p.add("schedule %q has a zone and no times: %s", s.Schedule, cure)
+	} else if schedule, err := cron.ParseStandard(s.Schedule); err != nil {
+		p.add("schedule %q is not a cron line (%v): %s", s.Schedule, err, cure)
+	} else {
+		leapYear := time.Date(2028, time.January, 1, 0, 0, 0, 0, time.UTC)
+		p.require(!schedule.Next(leapYear).IsZero(), "schedule %q names a day that never comes: %s", s.Schedule, cure)
+	}
+	p.require(s.Cluster.File != "-", "standard input can be read only once: give --cluster-file a path, or leave out --schedule")
+}
+
+// Selects reports whether a namespace is among those to advise on.
+func (c Cluster) Selects(namespace string) bool {
+	return len(c.Namespaces) == 0 || slices.Contains(c.Namespaces, namespace)
 }
 
 func (c Cluster) validate(p *problems) {
