@@ -1,0 +1,129 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+// Filter picks the workloads to show. It changes neither what a run stores nor the node plan.
+type Filter struct {
+	// Teams and Kinds match any of their values, or everything when they are empty.
+	Teams, Kinds []string
+	RisksOnly    bool
+	ChangesOnly  bool
+	// MinSavings is off at zero.
+	MinSavings float64
+}
+
+// AddFlags binds the filter.
+func (f *Filter) AddFlags(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&f.Teams, "team", f.Teams, "show only these teams' workloads")
+	flags.StringSliceVar(&f.Kinds, "kind", f.Kinds, "show only workloads of these kinds, such as deploy,sts")
+	flags.BoolVar(&f.RisksOnly, "risks-only", f.RisksOnly, "show only workloads at risk")
+	flags.BoolVar(&f.ChangesOnly, "changes-only", f.ChangesOnly, "show only workloads with a change to apply")
+	flags.Float64Var(&f.MinSavings, "min-savings", f.MinSavings, "show only workloads that save at least this much a month")
+}
+
+// Validate reports a bad filter as a fault in the command line.
+func (f *Filter) Validate() error {
+	if !(f.MinSavings >= 0) || math.IsInf(f.MinSavings, 0) {
+		return config.Invalid(errors.New("--min-savings is not an amount of money: give a number from 0 up"))
+	}
+	return nil
+}
+
+// Matches reports whether a workload passes every part of the filter.
+func (f *Filter) Matches(w *advice.Workload) bool {
+	return (len(f.Teams) == 0 || (w.Team != nil && slices.Contains(f.Teams, *w.Team))) &&
+		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(name string) bool { return NamesKind(name, w.Kind) })) &&
+		(!f.RisksOnly || w.AtRisk()) &&
+		(!f.ChangesOnly || hasChange(w)) &&
+		(f.MinSavings == 0 || orZero(w.MonthlySavings) >= f.MinSavings)
+}
+
+var shortKinds = map[string]string{
+	"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "rs": "replicaset", "rc": "replicationcontroller",
+	"cj": "cronjob", "po": "pod", "ro": "rollout", "dc": "deploymentconfig",
+}
+
+// NamesKind reports whether name stands for kind as it would to kubectl: in any case, short or plural, and with or
+// without a group.
+func NamesKind(name, kind string) bool {
+	name, _, _ = strings.Cut(strings.ToLower(name), ".")
+	kind = strings.ToLower(kind)
+	plurals := []string{kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
+	return name == kind || shortKinds[name] == kind || slices.Contains(plurals, name)
+}
+
+func hasChange(w *advice.Workload) bool { return !w.Change().Empty() }
+
+func orZero[T any](value *T) (zero T) {
+	if value == nil {
+		return zero
+	}
+	return *value
+}
+
+// filtered is a copy of the result with the matching workloads, and their totals.
+func filtered(result *advice.Result, filter Filter) *advice.Result {
+	view := *result
+	view.Workloads = make([]advice.Workload, 0, len(result.Workloads))
+	for i := range result.Workloads {
+		if filter.Matches(&result.Workloads[i]) {
+			view.Workloads = append(view.Workloads, result.Workloads[i])
+		}
+	}
+	if len(view.Workloads) < len(result.Workloads) {
+		view.Totals = advice.Total(view.Workloads)
+	}
+	return &view
+}
+
+func sortWorkloads(workloads []advice.Workload, order Sort) {
+	slices.SortFunc(workloads, func(a, b advice.Workload) int {
+		byRisk := 0
+		if order == ByRisk {
+			byRisk = cmp.Compare(len(findings(&b, advice.Risk)), len(findings(&a, advice.Risk)))
+		}
+		return cmp.Or(byRisk, cmp.Compare(order.weight(&b), order.weight(&a)), a.Compare(b.Key))
+	})
+}
+
+// weight is larger for the workloads that come first.
+func (s Sort) weight(w *advice.Workload) float64 {
+	now, advised := w.PodRequests()
+	switch s {
+	case ByName:
+		return 0
+	case ByCost:
+		return orZero(w.MonthlyCost)
+	case ByCPU:
+		return float64(now.CPU-advised.CPU) * w.PodHours
+	case ByMemory:
+		return float64(now.Memory-advised.Memory) * w.PodHours
+	}
+	return orZero(w.MonthlySavings)
+}
+
+func findings(w *advice.Workload, severity advice.Severity) (found []advice.Finding) {
+	for _, f := range w.Findings {
+		if f.Severity == severity {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// first cuts a list to at most n, and says how many it left out.
+func first[T any](list []T, n Top) (shown []T, more int) {
+	count := min(len(list), int(n))
+	return list[:count], len(list) - count
+}

@@ -1,0 +1,265 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/report/words"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// How many rows a section of the table has, unless --top says otherwise.
+const (
+	defaultWorkloads Top = 10
+	defaultBlockers  Top = 5
+)
+
+// writeTable writes the sorted workloads of view, which were picked from so many in all.
+func writeTable(p *page, view *advice.Result, all int, options Options) {
+	var atRisk, changes []*advice.Workload
+	for i := range view.Workloads {
+		w := &view.Workloads[i]
+		if w.AtRisk() {
+			atRisk = append(atRisk, w)
+		}
+		if hasChange(w) || options.Top == All {
+			changes = append(changes, w)
+		}
+	}
+	p.overview(view, all)
+	p.risks(atRisk, cmp.Or(options.Top, defaultWorkloads))
+	if !options.RisksOnly {
+		p.changes(changes, cmp.Or(options.Top, defaultWorkloads), cmp.Or(options.Sort, BySavings))
+	}
+	p.regressions(view.Workloads)
+	p.pools(view.NodePlan, cmp.Or(options.Top, defaultBlockers))
+	p.totals(view)
+	if examples := append(atRisk, changes...); len(examples) > 0 {
+		p.next(examples[0], options.Demo)
+	}
+}
+
+func (p *page) overview(view *advice.Result, all int) {
+	run, totals := view.Run, view.Totals
+	p.say(bold, "", "Cluster %s: %s of history to %s", run.Cluster, words.Length(run.Now.Sub(run.HistoryStart)), words.Time(run.Now))
+	count := words.Count(all, "workload")
+	if len(view.Workloads) < all {
+		count = words.Number(len(view.Workloads)) + " of " + count + " match the filters"
+	}
+	p.say(plain, "", "%s: %s at risk, %s with a change to make%s.", count, words.Number(totals.AtRisk),
+		words.Number(totals.WithChanges), withoutAdvice(view.Workloads))
+	if run.Status == advice.Partial {
+		p.say(red, "", "This result is partial: a read or a write failed.")
+	}
+	for _, warning := range run.Warnings {
+		p.say(yellow, "", "Warning: %s (%s)", warning.Message, warning.Reason)
+	}
+}
+
+// withoutAdvice counts the workloads that have no advice, by reason.
+func withoutAdvice(workloads []advice.Workload) string {
+	counts, total := map[advice.Reason]int{}, 0
+	for i := range workloads {
+		if w := &workloads[i]; !w.HasAdvice() {
+			counts[whyNoAdvice(w)]++
+			total++
+		}
+	}
+	if total == 0 {
+		return ""
+	}
+	var parts []string
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s %s", words.Number(counts[reason]), reason))
+	}
+	return fmt.Sprintf(", %s without advice (%s)", words.Number(total), strings.Join(parts, ", "))
+}
+
+func whyNoAdvice(w *advice.Workload) (reason advice.Reason) {
+	for _, c := range w.Containers {
+		reason = cmp.Or(reason, c.CPU.Reason, c.Memory.Reason)
+	}
+	return cmp.Or(reason, advice.NoData)
+}
+
+func (p *page) risks(workloads []*advice.Workload, top Top) {
+	if len(workloads) == 0 {
+		return
+	}
+	p.heading("At risk")
+	shown, more := first(workloads, top)
+	var rows [][]cell
+	for _, w := range shown {
+		var problems, steps []string
+		for _, f := range findings(w, advice.Risk) {
+			problems = append(problems, words.Sentence(f.Message))
+		}
+		rows = append(rows, []cell{in(plain, w.Namespace), in(red, words.Target(w.Key)), in(plain, problems...)})
+		for _, step := range words.Steps(w.Change()) {
+			if len(w.Containers) == 1 {
+				step.Of = ""
+			}
+			steps = append(steps, step.String())
+		}
+		if len(steps) > 0 {
+			rows = append(rows, []cell{{}, {}, in(cyan, "Advice: "+strings.Join(steps, ", "))})
+		}
+	}
+	p.table([]column{{title: "NAMESPACE"}, {title: "WORKLOAD"}, {title: "WHAT IS WRONG"}}, rows)
+	if more > 0 {
+		p.say(faint, indent, "... and %s more at risk. --top all shows them.", words.Number(more))
+	}
+}
+
+func (p *page) changes(workloads []*advice.Workload, top Top, order Sort) {
+	if len(workloads) == 0 {
+		return
+	}
+	if order == BySavings {
+		p.heading("Largest savings (requests per pod, now -> advised)")
+	} else {
+		p.heading("Changes by %s (requests per pod, now -> advised)", order)
+	}
+	shown, more := first(workloads, top)
+	var rows [][]cell
+	for _, w := range shown {
+		rows = append(rows, changeRows(w)...)
+	}
+	p.table([]column{{title: "NAMESPACE"}, {title: "WORKLOAD"}, {title: "CONTAINER"}, {title: "CPU"}, {title: "MEMORY"},
+		{title: "REPLICAS"}, {title: "SAVES/MONTH", right: true}}, rows)
+	if slices.ContainsFunc(shown, needsCaution) {
+		p.say(faint, indent, "* has something to know before you apply it, which explain tells.")
+	}
+	if more > 0 {
+		rest := 0.0
+		for _, w := range workloads[len(shown):] {
+			rest += orZero(w.MonthlySavings)
+		}
+		p.say(faint, indent, "... and %s more, which together %s. --top all shows every workload.", words.Number(more), savesOrCosts(rest, "save", "cost"))
+	}
+}
+
+func needsCaution(w *advice.Workload) bool { return len(findings(w, advice.Caution)) > 0 }
+
+func savesOrCosts(savings float64, saves, costs string) string {
+	if savings < 0 {
+		return costs + " " + words.Money(-savings) + " more a month"
+	}
+	return saves + " " + words.Money(savings) + " a month"
+}
+
+// changeRows has a row for each container that changes, or for all when none does.
+func changeRows(w *advice.Workload) [][]cell {
+	change := w.Change()
+	var rows [][]cell
+	for _, c := range w.Containers {
+		changes := len(change.Containers) == 0
+		for _, changed := range change.Containers {
+			changes = changes || changed.Name == c.Name
+		}
+		if changes {
+			rows = append(rows, []cell{{}, {}, in(plain, c.Name), requestCell(c.CPU.Resource, c.Injected), requestCell(c.Memory.Resource, c.Injected), {}, {}})
+		}
+	}
+	if len(rows) == 0 {
+		rows = [][]cell{make([]cell, 7)}
+	}
+	name := words.Target(w.Key)
+	if needsCaution(w) {
+		name += " *"
+	}
+	rows[0][0], rows[0][1], rows[0][5], rows[0][6] = in(plain, w.Namespace), in(plain, name), in(plain, replicasText(w)), moneyCell(w.MonthlySavings)
+	return rows
+}
+
+func requestCell[T usage.Amount](r advice.Resource[T], injected bool) cell {
+	now, advised := words.Exact(r.Request), words.Exact(r.RecommendedRequest)
+	limit, advisedLimit := words.Exact(r.Limit), words.Exact(r.RecommendedLimit)
+	switch {
+	case r.RecommendedRequest == nil:
+		return in(faint, fmt.Sprintf("%s (%s)", now, r.Reason))
+	case injected:
+		return in(faint, now+" (injected)")
+	case now != advised:
+		return in(plain, words.Move(now, advised))
+	case r.RecommendedLimit != nil && limit != advisedLimit:
+		return in(plain, "limit "+words.Move(limit, advisedLimit))
+	}
+	return in(faint, now)
+}
+
+// replicasText is how many pods run, and would: a fixed count, or an autoscaler's bounds and CPU target.
+func replicasText(w *advice.Workload) string {
+	a, now := w.Autoscaler, "-"
+	if w.Replicas != nil {
+		now = fmt.Sprint(*w.Replicas)
+	}
+	if a.MinReplicas == nil || a.MaxReplicas == nil {
+		if a.Replicas != nil {
+			return words.Move(now, fmt.Sprint(*a.Replicas))
+		}
+		return now
+	}
+	advised := fmt.Sprintf("%d-%d", *a.MinReplicas, *a.MaxReplicas)
+	if a.TargetCPUUtilization != nil {
+		advised += fmt.Sprintf(" at %d%%", *a.TargetCPUUtilization)
+	}
+	switch {
+	case a.Change == nil:
+		return "HPA " + advised
+	case a.Change.From == nil:
+		return words.Move(now, "HPA "+advised)
+	}
+	return fmt.Sprintf("HPA %d-%d -> %s", a.Change.From.MinReplicas, a.Change.From.MaxReplicas, advised)
+}
+
+func moneyCell(savings *float64) cell {
+	switch {
+	case savings == nil:
+		return in(faint, "-")
+	case *savings < 0:
+		return in(yellow, words.Money(*savings))
+	case *savings == 0:
+		return in(faint, "0")
+	}
+	return in(green, words.Money(*savings))
+}
+
+// regressions sums up the advice that has been applied.
+func (p *page) regressions(workloads []advice.Workload) {
+	applied, regressed, realised := 0, 0, 0.0
+	for i := range workloads {
+		if outcome := workloads[i].Outcome; outcome != nil {
+			applied++
+			realised += orZero(outcome.MonthlySavings)
+			if outcome.Regressed {
+				regressed++
+			}
+		}
+	}
+	if applied > 0 {
+		p.heading("Applied so far")
+		p.say(plain, indent, "Advice applied to %s %s; %s got worse since.", words.Count(applied, "workload"),
+			savesOrCosts(realised, "saves", "costs"), words.Number(regressed))
+	}
+}
+
+func (p *page) next(example *advice.Workload, demo bool) {
+	explain := "plimsoll explain " + words.Shell(words.Target(example.Key)) + " -n " + words.Shell(example.Namespace)
+	run := "plimsoll run"
+	if demo {
+		explain, run = explain+" --demo", "plimsoll demo"
+		p.heading("Next")
+	} else {
+		p.heading("Next, with this run's Prometheus and cluster flags")
+	}
+	p.table(make([]column, 2), [][]cell{
+		{in(plain, "See the evidence"), in(cyan, explain)},
+		{in(plain, "Browse the charts"), in(cyan, run+" -o html > report.html")},
+		{in(plain, "Write the patches"), in(cyan, run+" -o json | plimsoll export --from - --dir patches")},
+	})
+}

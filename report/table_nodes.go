@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/report/words"
+)
+
+func (p *page) pools(plan advice.NodePlan, blockers Top) {
+	if len(plan.NodePools) == 0 {
+		return
+	}
+	p.heading("Node pools")
+	var rows [][]cell
+	for _, pool := range plan.NodePools {
+		spare := in(plain, fmt.Sprintf("%.1f", pool.ExcessNodes))
+		if pool.ShortfallNodes > 0 {
+			spare = in(red, fmt.Sprintf("%.1f short", pool.ShortfallNodes))
+		}
+		rows = append(rows, []cell{
+			in(plain, pool.Name), in(plain, words.Number(pool.Nodes)), in(plain, fmt.Sprintf("%.0f%%", pool.Score)), spare,
+			removableCell(pool.Current), removableCell(pool.Rightsized), moneyCell(&pool.Rightsized.MonthlySavings),
+		})
+	}
+	p.table([]column{{title: "POOL"}, {"NODES", true}, {"REQUESTED", true}, {"SPARE ON PAPER", true},
+		{"CAN GO TODAY", true}, {"WITH THE ADVICE", true}, {"SAVES/MONTH", true}}, rows)
+	if plan.Cluster != nil {
+		p.blockers(plan.Cluster.Rightsized.Blockers, blockers)
+	}
+}
+
+func removableCell(s advice.Scenario) cell {
+	if s.Removable() == 0 && s.ShortfallNodes > 0 {
+		return in(red, fmt.Sprintf("%.1f short", s.ShortfallNodes))
+	}
+	return in(plain, words.Number(s.Removable()))
+}
+
+func (p *page) blockers(blockers []advice.Blocker, top Top) {
+	if len(blockers) == 0 {
+		return
+	}
+	p.heading("What keeps more nodes from going")
+	shown, more := first(blockers, top)
+	var rows [][]cell
+	for _, b := range shown {
+		rows = append(rows, []cell{in(plain, words.Number(len(b.Nodes))), in(yellow, words.Money(b.MonthlyWorth)), in(plain, words.Sentence(b.Message))})
+	}
+	p.table([]column{{"NODES", true}, {"WORTH/MONTH", true}, {title: "BLOCKER"}}, rows)
+	if more > 0 {
+		p.say(faint, indent, "... and %s more. --top all shows them.", words.Number(more))
+	}
+}
+
+func (p *page) totals(view *advice.Result) {
+	p.heading("Total savings a month, at %g per core-hour and %g per GiB-hour", view.Run.CPUPrice, view.Run.MemoryPrice)
+	rows := [][]cell{{in(plain, "Requests freed"), moneyCell(&view.Totals.RequestsMonthlySavings),
+		in(plain, "of the "+words.Money(view.Totals.RequestsMonthlyCost)+" that requests cost today, net of what must grow")}}
+	nodes := view.Cluster
+	if nodes != nil {
+		rows = append(rows, []cell{in(plain, "Nodes that can go"), moneyCell(&nodes.Rightsized.MonthlySavings),
+			in(plain, fmt.Sprintf("%s of %s with the advice applied; %s today, worth %s", words.Number(nodes.Rightsized.RemovableNodes),
+				words.Count(nodes.Nodes, "node"), words.Number(nodes.Current.RemovableNodes), words.Money(nodes.Current.MonthlySavings)))})
+	}
+	p.table([]column{{}, {right: true}, {}}, rows)
+	if nodes != nil {
+		p.say(faint, indent, "Don't add the two: freed requests lower the bill only when nodes go.")
+	} else {
+		p.say(faint, indent, "Freed requests lower the bill only when nodes go. This run has no node plan, which takes the whole cluster.")
+	}
+}

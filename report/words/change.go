@@ -1,0 +1,91 @@
+package words
+
+import (
+	"fmt"
+	"strings"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+)
+
+// Step is one value that a change sets.
+type Step struct {
+	// Of is the container or the autoscaler, or empty for the workload itself.
+	Of       string
+	What     string
+	From, To string
+}
+
+func (s Step) String() string {
+	return strings.TrimSpace(s.Of + " " + s.What + " " + Move(s.From, s.To))
+}
+
+// Steps lists all that a change sets.
+func Steps(change v1alpha1.Change) []Step {
+	var steps []Step
+	for _, c := range change.Containers {
+		add := func(what string, from, to *resource.Quantity) {
+			if to != nil {
+				steps = append(steps, Step{Of: c.Name, What: what, From: quantity(from), To: quantity(to)})
+			}
+		}
+		add("CPU request", c.From.CPURequest, c.To.CPURequest)
+		add("CPU limit", c.From.CPULimit, c.To.CPULimit)
+		add("memory request", c.From.MemoryRequest, c.To.MemoryRequest)
+		add("memory limit", c.From.MemoryLimit, c.To.MemoryLimit)
+	}
+	if r := change.Replicas; r != nil {
+		steps = append(steps, Step{What: "replicas", From: fmt.Sprint(r.From), To: fmt.Sprint(r.To)})
+	}
+	if a := change.Autoscaler; a != nil {
+		steps = append(steps, Step{What: AutoscalerKind(a.Object.Kind) + " " + a.Object.Name, From: Settings(a.From), To: Settings(&a.To)})
+	}
+	return steps
+}
+
+func quantity(q *resource.Quantity) string {
+	if q == nil {
+		return Unset
+	}
+	return q.String()
+}
+
+// AutoscalerKind shortens a kind as people do.
+func AutoscalerKind(kind string) string {
+	return strings.Replace(kind, "HorizontalPodAutoscaler", "HPA", 1)
+}
+
+// Settings spells an autoscaler's bounds and utilisation targets, such as "2-10 at 70% CPU".
+func Settings(s *v1alpha1.AutoscalerSettings) string {
+	if s == nil {
+		return Unset
+	}
+	var targets []string
+	add := func(name corev1.ResourceName, utilization *int32) {
+		if utilization != nil {
+			targets = append(targets, fmt.Sprintf("%d%% %s", *utilization, strings.Replace(string(name), "cpu", "CPU", 1)))
+		}
+	}
+	for _, m := range s.Metrics {
+		switch {
+		case m.Type == autoscalingv2.ResourceMetricSourceType && m.Resource != nil:
+			add(m.Resource.Name, m.Resource.Target.AverageUtilization)
+		case m.Type == autoscalingv2.ContainerResourceMetricSourceType && m.ContainerResource != nil:
+			add(m.ContainerResource.Name, m.ContainerResource.Target.AverageUtilization)
+		}
+	}
+	for _, t := range s.Triggers {
+		add(corev1.ResourceName(t.Type), &t.Utilization)
+	}
+	text := fmt.Sprintf("%d-%d", s.MinReplicas, s.MaxReplicas)
+	if len(targets) > 0 {
+		text += " at " + strings.Join(targets, " and ")
+	}
+	if s.Prediction {
+		text += ", with prediction"
+	}
+	return text
+}
