@@ -4,6 +4,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -89,6 +91,7 @@ func (s Settings) Validate() error {
 	}
 	p.require(s.Timeout > 0, "timeout must be above zero, such as 1h")
 	s.validateSchedule(&p)
+	s.Monitoring.validate(&p)
 	return p.err()
 }
 
@@ -119,6 +122,14 @@ func (c Cluster) validate(p *problems) {
 		p.require(len(validation.IsDNS1123Label(namespace)) == 0,
 			"%q is not a namespace's name: use lower-case letters, digits and dashes", namespace)
 	}
+}
+
+func (m Monitoring) validate(p *problems) {
+	gateway, err := url.Parse(m.PushgatewayURL)
+	p.require(m.PushgatewayURL == "" || (err == nil && gateway.Host != "" && (gateway.Scheme == "http" || gateway.Scheme == "https")),
+		"monitoring.pushgatewayURL (--pushgateway-url) is not an address: write it as http://pushgateway:9091")
+	_, _, err = net.SplitHostPort(m.Listen)
+	p.require(m.Listen == "" || err == nil, "monitoring.listen (--metrics-address) is %q: give a port, with or without a host, such as :9464", m.Listen)
 }
 
 // problems gathers what is wrong, so that one attempt shows it all. Each names its key, the cause and the cure.

@@ -1,7 +1,9 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -12,6 +14,8 @@ type Duration time.Duration
 
 // Day is the unit of most settings.
 const Day = Duration(24 * time.Hour)
+
+const notADuration = "is not a duration: write whole numbers with units, such as 14d, 36h or 1h30m"
 
 // Std is the standard library's type.
 func (d Duration) Std() time.Duration { return time.Duration(d) }
@@ -30,14 +34,19 @@ func (Duration) Type() string { return "duration" }
 func (d *Duration) Set(text string) error {
 	parsed, err := model.ParseDuration(text)
 	if err != nil {
-		return fmt.Errorf("%q is not a duration: write whole numbers with units, such as 14d, 36h or 1h30m", text)
+		return fmt.Errorf("%q %s", text, notADuration)
 	}
 	*d = Duration(parsed)
 	return nil
 }
 
-// UnmarshalText parses text.
-func (d *Duration) UnmarshalText(text []byte) error { return d.Set(string(text)) }
+// UnmarshalText parses text. Its error is of the one type to which the decoder adds the key.
+func (d *Duration) UnmarshalText(text []byte) error {
+	if d.Set(string(text)) != nil {
+		return &json.UnmarshalTypeError{Value: "string", Type: reflect.TypeFor[Duration]()}
+	}
+	return nil
+}
 
 // MarshalText spells the duration.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

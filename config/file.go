@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
@@ -51,6 +52,9 @@ func decodeStrictly[T any](text []byte, into *T) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field == "" {
 			return fmt.Errorf("found a %s where keys and values belong: write lines such as \"key: value\"", mismatch.Value)
+		}
+		if t := mismatch.Type; t == reflect.TypeFor[Duration]() || t == reflect.TypeFor[*Duration]() {
+			return fmt.Errorf("%s %s", mismatch.Field, notADuration)
 		}
 		return fmt.Errorf("%s cannot be a %s: see docs/settings.md for what it takes", mismatch.Field, mismatch.Value)
 	}

@@ -142,6 +142,13 @@ func (f *fileReader) readJSON(text io.Reader) error {
 	stream := &jsonStream{source: text}
 	stream.Decoder = json.NewDecoder(stream)
 	for {
+		var next [1]byte
+		if stream.More() {
+			_, _ = stream.Buffered().Read(next[:]) // More has buffered it
+		}
+		if next[0] == '-' { // JSON documents joined as YAML's are
+			return f.readYAML(io.MultiReader(stream.Buffered(), text))
+		}
 		token, err := stream.Token()
 		switch {
 		case errors.Is(err, io.EOF):

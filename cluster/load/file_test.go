@@ -1,0 +1,172 @@
+package load_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"sigs.k8s.io/yaml"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/cluster/load"
+	"plimsoll.dev/plimsoll/internal/testenv"
+	"plimsoll.dev/plimsoll/internal/world"
+)
+
+func smallWorld(pods int) *world.World {
+	w := world.New(1)
+	w.Nodes(2)
+	cart := w.Workload(world.Spec{Name: "cart", Replicas: int32(pods), Annotations: map[string]string{"note": "größe\n---\n- 🛒"}})
+	cart.Autoscale(2, 5, 70)
+	cart.Budget("keep", 1)
+	for range pods {
+		cart.Pod("n1")
+	}
+	w.Workload(world.Spec{Name: "web", Kind: "Rollout"}).Pod("n2")
+	w.Workload(world.Spec{Name: "cache", Kind: "CloneSet", Namespace: "data"}).Pod("n2")
+	return w
+}
+
+func dump(t *testing.T, w *world.World) []byte {
+	var file bytes.Buffer
+	testenv.Must(t, w.WriteClusterFile(&file))
+	return file.Bytes()
+}
+
+func readFile(t *testing.T, content []byte) (*cluster.Snapshot, error) {
+	return load.File(testenv.WriteFile(t, "cluster", content), cluster.Grouping{})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func sameSnapshot(t *testing.T, got, want *cluster.Snapshot) {
+	t.Helper()
+	if !bytes.Equal(must(json.Marshal(got)), must(json.Marshal(want))) {
+		t.Errorf("got %d workloads, %d pods, %d nodes and problems %q, which differ from the clean file's", len(got.Workloads), len(got.Pods), len(got.Nodes), got.Problems)
+	}
+}
+
+func TestEveryWayToSaveAFileGivesTheSameSnapshot(t *testing.T) {
+	asJSON := dump(t, smallWorld(3))
+	want := must(readFile(t, asJSON))
+	if len(want.Workloads) != 3 || len(want.Pods) != 5 || len(want.Nodes) != 2 {
+		t.Fatalf("the clean file has %d workloads, %d pods and %d nodes", len(want.Workloads), len(want.Pods), len(want.Nodes))
+	}
+	var list struct{ Items []json.RawMessage }
+	testenv.Must(t, json.Unmarshal(asJSON, &list))
+	var documents, stream, jsonDocuments []byte
+	for _, item := range list.Items {
+		documents = fmt.Appendf(documents, "--- # next\n%s", must(yaml.JSONToYAML(item)))
+		stream, jsonDocuments = fmt.Appendf(stream, "%s\n", item), fmt.Appendf(jsonDocuments, "%s\n---\n", item)
+	}
+	asYAML := must(yaml.JSONToYAML(asJSON))
+	crlf := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
+	utf16 := func(order unicode.Endianness, text []byte) []byte {
+		return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(crlf(text)))
+	}
+	const unknown = "---\n# only a comment\n---\napiVersion: x/v1\nkind: Widget\nmetadata: {name: w}\nspec: [1]\n---\napiVersion: x/v1\nkind: Config\n"
+	for name, content := range map[string][]byte{
+		"YAML list": asYAML, "YAML documents": documents, "JSON stream": stream, "JSON documents": jsonDocuments,
+		"JSON array": must(json.Marshal(list.Items)), "a list in a list": fmt.Appendf(nil, `{"kind":"List","items":[%s]}`, asJSON),
+		"YAML with CRLF": crlf(asYAML), "YAML documents with CRLF": crlf(documents), "JSON with CRLF": crlf(asJSON),
+		"YAML with a mark": append([]byte("\ufeff"), asYAML...), "JSON with a mark": append([]byte("\ufeff"), asJSON...),
+		"JSON from PowerShell": utf16(unicode.LittleEndian, asJSON), "YAML in big-endian UTF-16": utf16(unicode.BigEndian, asYAML),
+		"unknown kinds": fmt.Appendf(nil, "%s%s", asYAML, unknown), "twice": fmt.Appendf(nil, "%s---\n%[1]s", asYAML),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := readFile(t, content)
+			testenv.Must(t, err)
+			sameSnapshot(t, got, want)
+		})
+	}
+}
+
+func TestALongYAMLListIsReadInPieces(t *testing.T) {
+	asJSON := dump(t, smallWorld(1500))
+	asYAML := must(yaml.JSONToYAML(asJSON))
+	if len(asYAML) < 1<<20 {
+		t.Fatalf("%d bytes are one piece", len(asYAML))
+	}
+	sameSnapshot(t, must(readFile(t, asYAML)), must(readFile(t, asJSON)))
+
+	line := bytes.Count(asYAML, []byte("\n")) + 1
+	if _, err := readFile(t, append(asYAML, "bad: a: b\n"...)); err == nil || !strings.Contains(err.Error(), fmt.Sprint("line ", line, ":")) {
+		t.Errorf("a fault in line %d gave: %v", line, err)
+	}
+}
+
+func TestATypedListNamesItsItemsKind(t *testing.T) {
+	snapshot := must(readFile(t, []byte(`{"kind":"NodeList","apiVersion":"v1","items":[{"metadata":{"name":"n1"}}]}`)))
+	if len(snapshot.Nodes) != 1 {
+		t.Errorf("got %d nodes", len(snapshot.Nodes))
+	}
+}
+
+func TestABadFileIsRefusedWithItsPlace(t *testing.T) {
+	clean := string(dump(t, smallWorld(1)))
+	for content, want := range map[string]string{
+		"":                                  "holds no Kubernetes objects",
+		`{"kind":"List","items":[]}`:        "holds no Kubernetes objects",
+		"NAME READY\ncart 1/1\n":            "plain text",
+		clean[:len(clean)/2]:                "cut off",
+		`{"items":[{"a":}]}`:                "after byte",
+		"a: b\n---\nc: d\n":                 "object 1 lacks its apiVersion",
+		"kind: List\nitems: 3\n":            "items is not a list",
+		"# saved\n---\nkind: Pod\n\tx: y\n": "line 4",
+		"apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: keep, namespace: shop}\nspec: {selector: 3}\n": "PodDisruptionBudget shop/keep is malformed",
+		"apiVersion: autoscaling/v2beta1\nkind: HorizontalPodAutoscaler\nmetadata: {name: old}\n":                          "autoscaling/v2",
+	} {
+		if _, err := readFile(t, []byte(content)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q gave %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestOneMalformedWorkloadLeavesTheOthers(t *testing.T) {
+	const bad = `{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"namespace":"shop","name":"bad"},"spec":{"replicas":"two"}}`
+	const badPod = `{"apiVersion":"v1","kind":"Pod","metadata":{"namespace":"shop","name":"odd"},"spec":{"overhead":{"cpu":"lots"}}}`
+	clean := dump(t, smallWorld(1))
+	for extra, missingPods := range map[string]bool{bad: false, badPod: true} {
+		got := must(readFile(t, fmt.Appendf(nil, "%s%s", clean, extra)))
+		if len(got.Problems) != 1 || !strings.Contains(got.Problems[0], "shop/") || got.MissingPods != missingPods {
+			t.Errorf("problems are %q, and missing pods %v", got.Problems, got.MissingPods)
+		}
+		if !reflect.DeepEqual(got.Workloads, must(readFile(t, clean)).Workloads) {
+			t.Error("the good workloads changed")
+		}
+	}
+}
+
+type endless byte
+
+func (e endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = byte(e)
+	}
+	return len(p), nil
+}
+
+func TestSizeLimits(t *testing.T) {
+	sparse := testenv.WriteFile(t, "huge", nil)
+	testenv.Must(t, os.Truncate(sparse, load.MaxFileBytes+1))
+	if _, err := load.File(sparse, cluster.Grouping{}); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
+		t.Errorf("a huge file gave: %v", err)
+	}
+	for _, start := range []string{`{"items":[{"a":"`, "a: "} {
+		_, err := load.Read(io.MultiReader(strings.NewReader(start), endless('x')), cluster.Grouping{})
+		if err == nil || !strings.Contains(err.Error(), "larger than the limit") {
+			t.Errorf("an endless object after %q gave: %v", start, err)
+		}
+	}
+}
