@@ -1,0 +1,44 @@
+{{/* Short enough that NAME-postgres stays within the 52 characters of a StatefulSet. */}}
+{{- define "plimsoll.name" -}}
+{{- contains "plimsoll" .Release.Name | ternary .Release.Name (printf "%s-plimsoll" .Release.Name) | trunc 43 | trimSuffix "-" -}}
+{{- end }}
+
+{{/* For objects outside the release's namespace, where releases of one name must not collide. */}}
+{{- define "plimsoll.roleName" -}}
+{{- $name := include "plimsoll.name" . -}}
+{{- eq $name .Release.Namespace | ternary $name (printf "%s:%s" .Release.Namespace $name) -}}
+{{- end }}
+
+{{- define "plimsoll.serviceAccount" -}}
+{{- .Values.serviceAccount.name | default (include "plimsoll.name" .) -}}
+{{- end }}
+
+{{- define "plimsoll.labels" -}}
+app.kubernetes.io/name: plimsoll
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "plimsoll.containerSecurity" -}}
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+capabilities:
+  drop: [ALL]
+{{- end }}
+
+{{/* What the schema can't say in a sentence. */}}
+{{- define "plimsoll.validate" -}}
+{{- $database := .Values.database -}}
+{{- if not .Values.prometheus.url -}}
+  {{- fail "prometheus.url is empty: set it, for example to http://prometheus-operated.monitoring.svc:9090" -}}
+{{- else if regexMatch "^https?://[^/]*@" .Values.prometheus.url -}}
+  {{- fail "prometheus.url holds credentials, which would be kept in a ConfigMap: put them in a Secret and name it in prometheus.secret" -}}
+{{- else if and $database.existingSecret $database.bundled.enabled -}}
+  {{- fail "database.existingSecret and database.bundled.enabled name two databases: choose one" -}}
+{{- else if and (gt (int .Values.shards) 1) (not (or $database.existingSecret $database.bundled.enabled)) -}}
+  {{- fail "shards meet in Postgres: set database.existingSecret or database.bundled.enabled" -}}
+{{- else if dig "database" "url" "" .Values.settings -}}
+  {{- fail "settings.database.url would be kept in a ConfigMap: put it in a Secret and name that in database.existingSecret" -}}
+{{- else if .Values.settings.schedule -}}
+  {{- fail "settings.schedule would keep each pod running for ever: set schedule instead" -}}
+{{- end -}}
+{{- end }}

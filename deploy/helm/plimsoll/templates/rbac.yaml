@@ -1,0 +1,88 @@
+{{- define "plimsoll.jobRules" -}}
+- apiGroups: [""]
+  resources: [pods, replicationcontrollers, limitranges, resourcequotas]
+  verbs: [list]
+{{- if not .Values.namespaces }}
+- apiGroups: [""]
+  resources: [nodes, namespaces, persistentvolumes, persistentvolumeclaims]
+  verbs: [list]
+{{- end }}
+- apiGroups: [apps]
+  resources: [deployments, replicasets, statefulsets, daemonsets]
+  verbs: [list]
+- apiGroups: [batch]
+  resources: [jobs, cronjobs]
+  verbs: [list]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [list]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [list]
+# Read only where they are installed.
+- {apiGroups: [argoproj.io], resources: [rollouts], verbs: [list]}
+- {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [list]}
+- {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list]}
+- {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list]}
+- {apiGroups: [autoscaling.crane.io], resources: [effectivehorizontalpodautoscalers], verbs: [list]}
+{{- range .Values.rbac.ownerKinds }}
+- {apiGroups: [{{ quote .apiGroup }}], resources: {{ toJson .resources }}, verbs: [list]}
+{{- end }}
+{{- if .Values.publish }}
+- apiGroups: [plimsoll.dev]
+  resources: [recommendations]
+  verbs: [list, create, delete]
+- apiGroups: [plimsoll.dev]
+  resources: [recommendations/status]
+  verbs: [patch]
+{{- end }}
+{{- end }}
+
+{{- define "plimsoll.reviewerRules" -}}
+# Without the status subresource: a reviewer decides on advice, and can't change it.
+- apiGroups: [plimsoll.dev]
+  resources: [recommendations]
+  verbs: [get, list, watch, patch, update]
+{{- end }}
+
+{{- if .Values.rbac.create }}
+{{- $account := dict "kind" "ServiceAccount" "name" (include "plimsoll.serviceAccount" .) "namespace" .Release.Namespace }}
+{{- $roles := list
+  (dict "name" (include "plimsoll.roleName" .) "rules" "plimsoll.jobRules" "subjects" (list $account))
+  (dict "name" (printf "%s-reviewer" (include "plimsoll.roleName" .)) "rules" "plimsoll.reviewerRules" "subjects" .Values.rbac.reviewers) }}
+{{- $kind := empty .Values.namespaces | ternary "ClusterRole" "Role" }}
+{{- range $namespace := .Values.namespaces | default (list "") }}
+{{- range $role := $roles }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  name: {{ quote $role.name }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "plimsoll.labels" $ | nindent 4 }}
+rules:
+  {{- include $role.rules $ | nindent 2 }}
+{{- with $role.subjects }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: {{ quote $role.name }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "plimsoll.labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ quote $role.name }}
+subjects:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}

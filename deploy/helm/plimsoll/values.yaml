@@ -1,0 +1,94 @@
+prometheus:
+  # Required, such as http://prometheus-operated.monitoring.svc:9090.
+  url: ""
+  # A Secret of yours, whose keys appear as files in /etc/plimsoll/prometheus.
+  secret: ""
+  # Any other key here is a prometheus setting, such as selector. See docs/backends.md.
+
+# The settings file, as docs/settings.md describes it. It is kept in a ConfigMap, so put no secret here.
+settings: {}
+
+# Write Recommendation objects.
+publish: true
+
+# Empty for the whole cluster. With a list, the job gets a Role in each of these namespaces and
+# no access outside them, and gives no node advice.
+namespaces: []
+
+database:
+  # A Secret of yours that holds the Postgres URL.
+  existingSecret: ""
+  existingSecretKey: url
+  # One Postgres pod without backups, for trials.
+  bundled:
+    enabled: false
+    image: postgres:17
+    # The id of the image's postgres user, or null where the platform assigns ids.
+    user: 999
+    # Generated if empty. Set it if the chart is rendered without access to the cluster, as Argo CD does.
+    password: ""
+    storage: 5Gi
+    storageClassName: ""
+    resources:
+      requests: {cpu: 100m, memory: 256Mi}
+      limits: {memory: 512Mi}
+
+schedule: "17 * * * *"
+timeZone: Etc/UTC
+suspend: false
+# A Job is stopped after this long, with its retries.
+activeDeadlineSeconds: 3300
+# A run that could not start within this time of its schedule is skipped.
+startingDeadlineSeconds: 900
+# Further attempts after a failure, for each shard.
+retries: 2
+
+# Above 1, an Indexed Job whose pods share the namespaces. Needs a database.
+shards: 1
+# How many shards run at once. 0 is all of them.
+parallelism: 0
+
+# A Pushgateway for each run's metrics.
+pushgatewayURL: ""
+logFormat: json
+
+image:
+  repository: plimsoll
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+resources:
+  requests: {cpu: 500m, memory: 512Mi}
+  limits: {memory: 1Gi}
+
+serviceAccount:
+  create: true
+  # The release's name if empty.
+  name: ""
+  # For example, an IAM role for a managed Prometheus.
+  annotations: {}
+
+rbac:
+  create: true
+  # Kinds of your operators that own pods, which the job may then list:
+  # - {apiGroup: kafka.strimzi.io, resources: [kafkas]}
+  ownerKinds: []
+  # Who may review Recommendations:
+  # - {kind: Group, name: platform-team}
+  reviewers: []
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

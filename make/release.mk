@@ -1,0 +1,13 @@
+PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The name that the chart looks for.
+IMAGE      ?= plimsoll:$(shell sed -n 's/^appVersion: //p' deploy/helm/plimsoll/Chart.yaml)
+BUILDER    ?= docker
+IMAGEFLAGS ?=
+
+.PHONY: dist image
+
+dist: ## Build an archive for each of PLATFORMS, and their checksums, in dist/
+	scripts/dist.sh '$(VERSION)' $(PLATFORMS)
+
+image: ## Build the image IMAGE with BUILDER (docker, podman or buildah)
+	$(BUILDER) build --build-arg 'VERSION=$(VERSION)' --tag '$(IMAGE)' $(IMAGEFLAGS) .
