@@ -25,13 +25,20 @@ capabilities:
   drop: [ALL]
 {{- end }}
 
+{{- define "plimsoll.settings" -}}
+{{- mergeOverwrite (deepCopy .Values.settings) (dict "prometheus" (omit .Values.prometheus "secret")) | toYaml -}}
+{{- end }}
+
 {{/* What the schema can't say in a sentence. */}}
 {{- define "plimsoll.validate" -}}
 {{- $database := .Values.database -}}
+{{- $secretKey := include "plimsoll.settings" . | regexFind `(?m)^ +(bearerToken|password|clientSecret|secretKey|(?i:authorization)): "?[^"/]` | trim | splitList ":" | first -}}
 {{- if not .Values.prometheus.url -}}
   {{- fail "prometheus.url is empty: set it, for example to http://prometheus-operated.monitoring.svc:9090" -}}
 {{- else if regexMatch "^https?://[^/]*@" .Values.prometheus.url -}}
   {{- fail "prometheus.url holds credentials, which would be kept in a ConfigMap: put them in a Secret and name it in prometheus.secret" -}}
+{{- else if $secretKey -}}
+  {{- fail (printf "%s would be kept in a ConfigMap: put it in a Secret, name that in prometheus.secret, and give the file's path instead" $secretKey) -}}
 {{- else if and $database.existingSecret $database.bundled.enabled -}}
   {{- fail "database.existingSecret and database.bundled.enabled name two databases: choose one" -}}
 {{- else if and (gt (int .Values.shards) 1) (not (or $database.existingSecret $database.bundled.enabled)) -}}

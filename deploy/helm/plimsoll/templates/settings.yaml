@@ -8,4 +8,4 @@ metadata:
     {{- include "plimsoll.labels" . | nindent 4 }}
 data:
   settings.yaml: |
-    {{- mergeOverwrite (deepCopy .Values.settings) (dict "prometheus" (omit .Values.prometheus "secret")) | toYaml | nindent 4 }}
+    {{- include "plimsoll.settings" . | nindent 4 }}
