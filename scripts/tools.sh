@@ -46,7 +46,7 @@ unpack() {
 	mkdir -p "$tools/apt/lists/partial" || return
 	[[ -n ${updated:-} ]] || apt update || return
 	updated=yes
-	needed=$(apt --simulate --no-install-recommends install "$1" | awk '$1 == "Inst" && $2 ~ /^(lib|chromium|postgresql-client-[0-9])/ && $2 !~ /^libjs/ { print $2 }') || return
+	needed=$(apt --simulate --no-install-recommends install "$1" | awk '$1 == "Inst" && $2 ~ /^(lib|chromium|postgresql-(client-)?[0-9])/ && $2 !~ /^libjs/ { print $2 }') || return
 	rm -rf "$prefix.part" && mkdir "$prefix.part" || return
 	# shellcheck disable=SC2086
 	(cd "$prefix.part" && apt download "$1" $needed && for deb in *.deb; do dpkg -x "$deb" . && rm "$deb" || exit; done) || return
@@ -56,13 +56,14 @@ unpack() {
 # debian PACKAGE PROGRAM
 debian() { unpack "$1" && link "$tools/debian-$1" "$2"; }
 
-# wrap PROGRAM PREFIX PATH: a launcher that lets an unpacked program find its libraries.
-wrap() {
-	local libraries
-	libraries=$(printf '%s:' "$2"/{usr/,}lib/*-linux-gnu{,/pulseaudio})
-	rm -f "$tools/bin/$1"
-	printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "${libraries%:}" "$3" >"$tools/bin/$1"
-	chmod +x "$tools/bin/$1"
+# launcher PACKAGE PROGRAM PATTERN: like debian, with a script that lets the program find its libraries.
+launcher() {
+	local prefix=$tools/debian-$1 path libraries
+	unpack "$1" && path=$(compgen -G "$prefix/$3") || return
+	libraries=$(printf '%s:' "$prefix"/usr/lib/*-linux-gnu{,/pulseaudio})
+	rm -f "$tools/bin/$2"
+	printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "${libraries%:}" "$path" >"$tools/bin/$2"
+	chmod +x "$tools/bin/$2"
 }
 
 # No registry has a Prometheus 3. Building it on our own module list reuses what is compiled already.
@@ -79,14 +80,16 @@ install() {
 	prometheus | promtool) debian prometheus "$1" || conda 'prometheus=2' "$1" ;;
 	prometheus3) build_prometheus3 ;;
 	victoria-metrics) debian victoria-metrics "$1" ;;
-	postgres | initdb | psql) conda postgresql "$1" ;;
+	# Debian's first: it still works when copied, which root must do to run it as another user.
+	postgres | initdb) debian postgresql "$1" || conda postgresql "$1" ;;
+	psql) launcher postgresql psql 'usr/lib/postgresql/*/bin/psql' || conda postgresql psql ;;
 	pgbouncer) debian pgbouncer "$1" ;;
 	etcd) conda etcd "$1" || debian etcd-server "$1" ;;
 	kube-*) conda 'kubernetes-server=1.34' "$1" ;;
 	kubectl) conda 'kubernetes-client=1.34' "$1" ;;
 	helm) conda kubernetes-helm "$1" ;;
 	golangci-lint) conda 'golangci-lint=2' "$1" ;;
-	chromium) unpack chromium && wrap chromium "$tools/debian-chromium" "$tools/debian-chromium/usr/lib/chromium/chromium" ;;
+	chromium) launcher chromium chromium usr/lib/chromium/chromium ;;
 	*) return 1 ;;
 	esac
 }
