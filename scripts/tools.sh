@@ -83,6 +83,7 @@ install() {
 	# Debian's first: it still works when copied, which root must do to run it as another user.
 	postgres | initdb) debian postgresql "$1" || conda postgresql "$1" ;;
 	psql) launcher postgresql psql 'usr/lib/postgresql/*/bin/psql' || conda postgresql psql ;;
+	prometheus-pushgateway) debian "$1" "$1" ;;
 	pgbouncer) debian pgbouncer "$1" ;;
 	etcd) conda etcd "$1" || debian etcd-server "$1" ;;
 	kube-*) conda 'kubernetes-server=1.34' "$1" ;;
@@ -100,6 +101,7 @@ source_of() {
 	prometheus3) echo "Prometheus 3, renamed to prometheus3" ;;
 	victoria-metrics) echo "single-node VictoriaMetrics (Debian: victoria-metrics)" ;;
 	postgres | initdb | psql) echo "PostgreSQL 15 or later (Debian, conda-forge: postgresql)" ;;
+	prometheus-pushgateway) echo "Pushgateway, under this name (Debian: prometheus-pushgateway)" ;;
 	pgbouncer) echo "PgBouncer (Debian: pgbouncer)" ;;
 	etcd) echo "etcd 3.4 or later (conda-forge: etcd)" ;;
 	kube-*) echo "Kubernetes 1.34 server programs (conda-forge: kubernetes-server)" ;;

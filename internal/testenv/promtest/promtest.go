@@ -56,6 +56,13 @@ func (v Version) Serve(t testenv.TB, dataDir string, flags ...string) *Server {
 	return start(t, string(v), address, "/-/ready", append(own, flags...))
 }
 
+// StartPushgateway runs an empty Pushgateway.
+func StartPushgateway(t testenv.TB) *Server {
+	t.Helper()
+	address := testenv.Address(testenv.FreePort(t))
+	return start(t, "prometheus-pushgateway", address, "/-/ready", []string{"--web.listen-address=" + address, "--persistence.file="})
+}
+
 func start(t testenv.TB, program, address, readyPath string, args []string) *Server {
 	t.Helper()
 	s := &Server{URL: "http://" + address, Process: testenv.Start(t, exec.Command(testenv.Program(t, program), args...))}
