@@ -1,0 +1,89 @@
+package v1alpha1
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Decision is what a person made of some advice.
+//
+// +kubebuilder:validation:Enum=Approved;Rejected;Snoozed
+type Decision string
+
+// The decisions.
+const (
+	Approved Decision = "Approved"
+	Rejected Decision = "Rejected"
+	Snoozed  Decision = "Snoozed"
+)
+
+// Review is a decision on one revision of the advice.
+//
+// +kubebuilder:validation:XValidation:rule="self.decision != 'Snoozed' || has(self.until)",message="a snooze needs an end: give until, such as 2027-03-01T00:00:00Z"
+type Review struct {
+	Decision Decision `json:"decision"`
+	// Revision is the status.revision that was reviewed. Without one, it is that of the moment of the decision.
+	// +kubebuilder:validation:MaxLength=64
+	Revision string `json:"revision,omitempty"`
+	// +kubebuilder:validation:MaxLength=4096
+	Note string `json:"note,omitempty"`
+	// Until is the end of a snooze. Other decisions ignore it.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Format=date-time
+	// +kubebuilder:validation:Pattern=`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`
+	Until *metav1.Time `json:"until,omitempty"`
+}
+
+// ReviewState says where the review of the present revision stands. It is a Decision while that holds, or one of the following.
+type ReviewState string
+
+// The states in which no decision holds.
+const (
+	ReviewNoChange    ReviewState = "NoChange"
+	ReviewOpen        ReviewState = "Open"
+	ReviewReopened    ReviewState = "Reopened"
+	ReviewSnoozeEnded ReviewState = "SnoozeEnded"
+)
+
+// BoundReview is spec.review with the revision that it is about, or nil.
+//
+// The job records each decision that it meets in the same write that may change the revision. So one that is
+// not recorded yet was made on the revision that the status still has.
+func (r *Recommendation) BoundReview() *Review {
+	review := r.Spec.Review.DeepCopy()
+	if review == nil || review.Revision != "" {
+		return review
+	}
+	review.Revision = r.Status.Revision
+	if seen := r.Status.Review; seen != nil && seen.Decision == review.Decision && seen.Note == review.Note && sameSecond(seen.Until, review.Until) {
+		review.Revision = seen.Revision
+	}
+	return review
+}
+
+// sameSecond is as exact as a time is once the job has written it.
+func sameSecond(a, b *metav1.Time) bool {
+	return a == b || (a != nil && b != nil && a.Unix() == b.Unix())
+}
+
+// ReviewState is the state at a given time, which does not wait for the job's next run.
+func (r *Recommendation) ReviewState(now time.Time) ReviewState {
+	review := r.BoundReview()
+	switch {
+	case r.Status.Revision == "":
+		return ReviewNoChange
+	case review == nil:
+		return ReviewOpen
+	case review.Revision != r.Status.Revision:
+		return ReviewReopened
+	case review.Decision == Snoozed && (review.Until == nil || !now.Before(review.Until.Time)):
+		return ReviewSnoozeEnded
+	}
+	return ReviewState(review.Decision)
+}
+
+// Holds reports whether a person has made this decision on the present revision, and it has not ended.
+func (r *Recommendation) Holds(decision Decision, now time.Time) bool {
+	return r.ReviewState(now) == ReviewState(decision)
+}

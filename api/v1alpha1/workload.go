@@ -1,0 +1,143 @@
+package v1alpha1
+
+import (
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// WorkloadAdvice is the advice for a workload, changed or not, with its evidence.
+//
+// +structType=atomic
+type WorkloadAdvice struct {
+	Team string `json:"team,omitempty"`
+	// Replicas is the count that the workload asked for when the advice was made.
+	Replicas   *int32            `json:"replicas,omitempty"`
+	Containers []ContainerAdvice `json:"containers,omitempty"`
+	Autoscaler AutoscalerAdvice  `json:"autoscaler"`
+}
+
+// ContainerAdvice is the advice for one container.
+type ContainerAdvice struct {
+	Name string `json:"name"`
+	// Sidecar is true for a container in initContainers, and Index is the place in its list.
+	Sidecar bool  `json:"sidecar,omitempty"`
+	Index   int32 `json:"index,omitempty"`
+	// Injected is true when only the pods have the container. Its advice is never part of the change.
+	Injected bool           `json:"injected,omitempty"`
+	CPU      ResourceAdvice `json:"cpu"`
+	Memory   ResourceAdvice `json:"memory"`
+}
+
+// ResourceAdvice is the advice for one resource of one container.
+type ResourceAdvice struct {
+	// Request and Limit are as the pod template has them.
+	Request *resource.Quantity `json:"request,omitempty"`
+	Limit   *resource.Quantity `json:"limit,omitempty"`
+	// RecommendedRequest and RecommendedLimit are what to run with: the present values when no change is worth making.
+	RecommendedRequest *resource.Quantity `json:"recommendedRequest,omitempty"`
+	RecommendedLimit   *resource.Quantity `json:"recommendedLimit,omitempty"`
+	// Reason says why there is no recommended request.
+	Reason   string            `json:"reason,omitempty"`
+	Evidence *ResourceEvidence `json:"evidence,omitempty"`
+}
+
+// ResourceEvidence is how the advice for a resource came about.
+type ResourceEvidence struct {
+	// Rule says what set the request, and Explanation says it in a sentence.
+	Rule        string `json:"rule,omitempty"`
+	Explanation string `json:"explanation,omitempty"`
+	// CoveredHours counts the hours of the history in which some pod had samples.
+	CoveredHours int32 `json:"coveredHours"`
+	// P50, P95 and Max are observed over all pods, without margin.
+	P50 *resource.Quantity `json:"p50,omitempty"`
+	P95 *resource.Quantity `json:"p95,omitempty"`
+	Max *resource.Quantity `json:"max,omitempty"`
+	// MaxAt is the start of the hour in which Max was seen.
+	MaxAt *metav1.Time `json:"maxAt,omitempty"`
+	// MinAllowed and MaxAllowed come from LimitRanges and a VerticalPodAutoscaler. Uncapped is the request before them.
+	MinAllowed *resource.Quantity `json:"minAllowed,omitempty"`
+	MaxAllowed *resource.Quantity `json:"maxAllowed,omitempty"`
+	Uncapped   *resource.Quantity `json:"uncapped,omitempty"`
+	// LowerBound and UpperBound come with the vpa strategy.
+	LowerBound *resource.Quantity `json:"lowerBound,omitempty"`
+	UpperBound *resource.Quantity `json:"upperBound,omitempty"`
+	// StartupMax is the most CPU used during start-up, which does not set the request.
+	StartupMax *resource.Quantity `json:"startupMax,omitempty"`
+	// Throttled is the share of CFS periods that the CPU limit cut short.
+	Throttled *float64  `json:"throttled,omitempty"`
+	OOMKills  int32     `json:"oomKills,omitempty"`
+	Backtest  *Backtest `json:"backtest,omitempty"`
+}
+
+// Backtest is the request that the history without its last days gives, and how those days went.
+type Backtest struct {
+	HeldOutDays int32             `json:"heldOutDays"`
+	Request     resource.Quantity `json:"request"`
+	// Exceeded is a share: of the samples for CPU, and of the days for memory.
+	Exceeded float64 `json:"exceeded"`
+}
+
+// AutoscalerAdvice is the advice on how many pods to run.
+type AutoscalerAdvice struct {
+	// Action is Create, Patch or None.
+	Action  string `json:"action"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	// MinReplicas, MaxReplicas, TargetCPUUtilization and Metrics are what to run with.
+	MinReplicas          *int32                     `json:"minReplicas,omitempty"`
+	MaxReplicas          *int32                     `json:"maxReplicas,omitempty"`
+	TargetCPUUtilization *int32                     `json:"targetCPUUtilization,omitempty"`
+	Metrics              []autoscalingv2.MetricSpec `json:"metrics,omitempty"`
+	// Replicas is the advised fixed count, where no autoscaler is advised.
+	Replicas *int32              `json:"replicas,omitempty"`
+	Evidence *AutoscalerEvidence `json:"evidence,omitempty"`
+}
+
+// AutoscalerEvidence is the same demand replayed under today's settings and under the advised ones.
+type AutoscalerEvidence struct {
+	Present  *Replay `json:"present,omitempty"`
+	Proposed *Replay `json:"proposed,omitempty"`
+	// CycleHours is 24 or 168 when demand has such a period.
+	CycleHours int32 `json:"cycleHours,omitempty"`
+	// Schedule is absent unless scaling ahead of the cycle beats reacting.
+	Schedule []ScheduledMinimum `json:"schedule,omitempty"`
+}
+
+// Replay is how some settings fare on the workload's history.
+type Replay struct {
+	Minutes           int32   `json:"minutes"`
+	CoreHours         float64 `json:"coreHours"`
+	OverloadedMinutes int32   `json:"overloadedMinutes"`
+	MinutesAtMaximum  int32   `json:"minutesAtMaximum"`
+	ScaleEvents       int32   `json:"scaleEvents"`
+}
+
+// ScheduledMinimum holds from its time of day, HH:MM in UTC, until the next one's.
+type ScheduledMinimum struct {
+	From        string `json:"from"`
+	MinReplicas int32  `json:"minReplicas"`
+}
+
+// Outcome is how a workload has fared since it began to run with advice, as of the last write.
+//
+// +structType=atomic
+type Outcome struct {
+	// Revision is the advice that was applied, and Since the clock of the run that noticed.
+	Revision  string      `json:"revision"`
+	Since     metav1.Time `json:"since"`
+	Before    Health      `json:"before"`
+	After     *Health     `json:"after,omitempty"`
+	Regressed bool        `json:"regressed,omitempty"`
+	// MonthlySavings is realised: the cost before, less the cost since.
+	MonthlySavings *float64 `json:"monthlySavings,omitempty"`
+}
+
+// Health is what is compared before and after a change.
+type Health struct {
+	Hours          int      `json:"hours"`
+	OOMKillsPerDay float64  `json:"oomKillsPerDay"`
+	Throttled      *float64 `json:"throttled,omitempty"`
+	MeanReplicas   float64  `json:"meanReplicas"`
+	MonthlyCost    float64  `json:"monthlyCost"`
+}
