@@ -1,0 +1,2667 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: recommendations.plimsoll.dev
+spec:
+  group: plimsoll.dev
+  names:
+    categories:
+    - plimsoll
+    kind: Recommendation
+    listKind: RecommendationList
+    plural: recommendations
+    shortNames:
+    - rec
+    - recs
+    singular: recommendation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.summary.target
+      name: Target
+      type: string
+    - description: What one pod requests now
+      jsonPath: .status.summary.cpu
+      name: CPU
+      type: string
+    - jsonPath: .status.summary.recommendedCPU
+      name: CPU-Advised
+      type: string
+    - description: What one pod requests now
+      jsonPath: .status.summary.memory
+      name: Memory
+      type: string
+    - jsonPath: .status.summary.recommendedMemory
+      name: Memory-Advised
+      type: string
+    - description: A month
+      jsonPath: .status.summary.monthlySavings
+      name: Savings
+      type: number
+    - description: What a person last decided
+      jsonPath: .spec.review.decision
+      name: Decision
+      type: string
+    - description: Whether that held at the last run
+      jsonPath: .status.conditions[?(@.type=="Reviewed")].reason
+      name: Review
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="AtRisk")].status
+      name: At-Risk
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="AdviceAvailable")].reason
+      name: Advice
+      priority: 1
+      type: string
+    - jsonPath: .status.workload.autoscaler.action
+      name: Autoscaler
+      priority: 1
+      type: string
+    - jsonPath: .status.nodePool.nodes
+      name: Nodes
+      priority: 1
+      type: integer
+    - jsonPath: .status.nodePool.rightsized.removableNodes
+      name: Removable
+      priority: 1
+      type: integer
+    - jsonPath: .status.revision
+      name: Revision
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 1
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Recommendation is Plimsoll's advice for one workload or one node
+          pool, and a person's decision on it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: RecommendationSpec says what the advice is for, and what
+              a person decided.
+            properties:
+              nodePool:
+                description: NodePool is the pool's name.
+                type: string
+              review:
+                description: Review belongs to people. The job never writes it.
+                properties:
+                  decision:
+                    description: Decision is what a person made of some advice.
+                    enum:
+                    - Approved
+                    - Rejected
+                    - Snoozed
+                    type: string
+                  note:
+                    maxLength: 4096
+                    type: string
+                  revision:
+                    description: Revision is the status.revision that was reviewed.
+                      Without one, it is that of the moment of the decision.
+                    maxLength: 64
+                    type: string
+                  until:
+                    description: Until is the end of a snooze. Other decisions ignore
+                      it.
+                    format: date-time
+                    pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                    type: string
+                required:
+                - decision
+                type: object
+                x-kubernetes-validations:
+                - message: 'a snooze needs an end: give until, such as 2027-03-01T00:00:00Z'
+                  rule: self.decision != 'Snoozed' || has(self.until)
+              targetRef:
+                description: TargetRef is the workload, in the same namespace.
+                properties:
+                  apiVersion:
+                    type: string
+                  kind:
+                    type: string
+                  name:
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - name
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: give either targetRef or nodePool
+              rule: has(self.targetRef) != has(self.nodePool)
+            - message: 'the target cannot change: edit only spec.review'
+              rule: 'has(oldSelf.nodePool) ? has(self.nodePool) && self.nodePool ==
+                oldSelf.nodePool : has(self.targetRef) && self.targetRef.kind == oldSelf.targetRef.kind
+                && self.targetRef.name == oldSelf.targetRef.name'
+          status:
+            description: RecommendationStatus belongs to the job, which writes it
+              only when the advice, a present value or a condition changes.
+            properties:
+              change:
+                description: Change is what to apply to the workload.
+                properties:
+                  autoscaler:
+                    description: AutoscalerChange creates or patches an autoscaler.
+                    properties:
+                      from:
+                        description: From is absent when the object is to be created.
+                        properties:
+                          maxReplicas:
+                            format: int32
+                            type: integer
+                          metrics:
+                            description: Metrics is the whole list, with the metrics
+                              that advice does not touch.
+                            items:
+                              description: |-
+                                MetricSpec specifies how to scale based on a single metric
+                                (only `type` and one other matching field should be set at once).
+                              properties:
+                                containerResource:
+                                  description: |-
+                                    containerResource refers to a resource metric (such as those specified in
+                                    requests and limits) known to Kubernetes describing a single container in
+                                    each pod of the current scale target (e.g. CPU or memory). Such metrics are
+                                    built in to Kubernetes, and have special scaling options on top of those
+                                    available to normal per-pod metrics using the "pods" source.
+                                  properties:
+                                    container:
+                                      description: container is the name of the container
+                                        in the pods of the scaling target
+                                      type: string
+                                    name:
+                                      description: name is the name of the resource
+                                        in question.
+                                      type: string
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - container
+                                  - name
+                                  - target
+                                  type: object
+                                external:
+                                  description: |-
+                                    external refers to a global metric that is not associated
+                                    with any Kubernetes object. It allows autoscaling based on information
+                                    coming from components running outside of cluster
+                                    (for example length of queue in cloud messaging service, or
+                                    QPS from loadbalancer running outside of cluster).
+                                  properties:
+                                    metric:
+                                      description: metric identifies the target metric
+                                        by name and selector
+                                      properties:
+                                        name:
+                                          description: name is the name of the given
+                                            metric
+                                          type: string
+                                        selector:
+                                          description: |-
+                                            selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                            When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                            When unset, just the metricName will be used to gather metrics.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - name
+                                      type: object
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - metric
+                                  - target
+                                  type: object
+                                object:
+                                  description: |-
+                                    object refers to a metric describing a single kubernetes object
+                                    (for example, hits-per-second on an Ingress object).
+                                  properties:
+                                    describedObject:
+                                      description: describedObject specifies the descriptions
+                                        of a object,such as kind,name apiVersion
+                                      properties:
+                                        apiVersion:
+                                          description: apiVersion is the API version
+                                            of the referent
+                                          type: string
+                                        kind:
+                                          description: 'kind is the kind of the referent;
+                                            More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds'
+                                          type: string
+                                        name:
+                                          description: 'name is the name of the referent;
+                                            More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names'
+                                          type: string
+                                      required:
+                                      - kind
+                                      - name
+                                      type: object
+                                    metric:
+                                      description: metric identifies the target metric
+                                        by name and selector
+                                      properties:
+                                        name:
+                                          description: name is the name of the given
+                                            metric
+                                          type: string
+                                        selector:
+                                          description: |-
+                                            selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                            When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                            When unset, just the metricName will be used to gather metrics.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - name
+                                      type: object
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - describedObject
+                                  - metric
+                                  - target
+                                  type: object
+                                pods:
+                                  description: |-
+                                    pods refers to a metric describing each pod in the current scale target
+                                    (for example, transactions-processed-per-second).  The values will be
+                                    averaged together before being compared to the target value.
+                                  properties:
+                                    metric:
+                                      description: metric identifies the target metric
+                                        by name and selector
+                                      properties:
+                                        name:
+                                          description: name is the name of the given
+                                            metric
+                                          type: string
+                                        selector:
+                                          description: |-
+                                            selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                            When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                            When unset, just the metricName will be used to gather metrics.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - name
+                                      type: object
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - metric
+                                  - target
+                                  type: object
+                                resource:
+                                  description: |-
+                                    resource refers to a resource metric (such as those specified in
+                                    requests and limits) known to Kubernetes describing each pod in the
+                                    current scale target (e.g. CPU or memory). Such metrics are built in to
+                                    Kubernetes, and have special scaling options on top of those available
+                                    to normal per-pod metrics using the "pods" source.
+                                  properties:
+                                    name:
+                                      description: name is the name of the resource
+                                        in question.
+                                      type: string
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - name
+                                  - target
+                                  type: object
+                                type:
+                                  description: |-
+                                    type is the type of metric source.  It should be one of "ContainerResource", "External",
+                                    "Object", "Pods" or "Resource", each mapping to a matching field in the object.
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            type: array
+                          minReplicas:
+                            format: int32
+                            type: integer
+                          prediction:
+                            description: Prediction asks an EffectiveHorizontalPodAutoscaler
+                              to scale ahead of a cycle.
+                            type: boolean
+                          triggers:
+                            description: Triggers is the utilisation targets of a
+                              ScaledObject, which has no metrics.
+                            items:
+                              description: TriggerTarget is the utilisation target
+                                of one of a ScaledObject's triggers.
+                              properties:
+                                index:
+                                  description: Index is the trigger's place in spec.triggers.
+                                  format: int32
+                                  type: integer
+                                type:
+                                  description: Type is cpu or memory.
+                                  type: string
+                                utilization:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - index
+                              - type
+                              - utilization
+                              type: object
+                            type: array
+                        required:
+                        - maxReplicas
+                        - minReplicas
+                        type: object
+                      object:
+                        description: Object is a HorizontalPodAutoscaler, KEDA's ScaledObject
+                          or Crane's EffectiveHorizontalPodAutoscaler.
+                        properties:
+                          apiVersion:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                        required:
+                        - apiVersion
+                        - kind
+                        - name
+                        type: object
+                      to:
+                        description: AutoscalerSettings is the part of an autoscaler
+                          that advice sets. A patch leaves the rest, such as behavior,
+                          alone.
+                        properties:
+                          maxReplicas:
+                            format: int32
+                            type: integer
+                          metrics:
+                            description: Metrics is the whole list, with the metrics
+                              that advice does not touch.
+                            items:
+                              description: |-
+                                MetricSpec specifies how to scale based on a single metric
+                                (only `type` and one other matching field should be set at once).
+                              properties:
+                                containerResource:
+                                  description: |-
+                                    containerResource refers to a resource metric (such as those specified in
+                                    requests and limits) known to Kubernetes describing a single container in
+                                    each pod of the current scale target (e.g. CPU or memory). Such metrics are
+                                    built in to Kubernetes, and have special scaling options on top of those
+                                    available to normal per-pod metrics using the "pods" source.
+                                  properties:
+                                    container:
+                                      description: container is the name of the container
+                                        in the pods of the scaling target
+                                      type: string
+                                    name:
+                                      description: name is the name of the resource
+                                        in question.
+                                      type: string
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - container
+                                  - name
+                                  - target
+                                  type: object
+                                external:
+                                  description: |-
+                                    external refers to a global metric that is not associated
+                                    with any Kubernetes object. It allows autoscaling based on information
+                                    coming from components running outside of cluster
+                                    (for example length of queue in cloud messaging service, or
+                                    QPS from loadbalancer running outside of cluster).
+                                  properties:
+                                    metric:
+                                      description: metric identifies the target metric
+                                        by name and selector
+                                      properties:
+                                        name:
+                                          description: name is the name of the given
+                                            metric
+                                          type: string
+                                        selector:
+                                          description: |-
+                                            selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                            When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                            When unset, just the metricName will be used to gather metrics.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - name
+                                      type: object
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - metric
+                                  - target
+                                  type: object
+                                object:
+                                  description: |-
+                                    object refers to a metric describing a single kubernetes object
+                                    (for example, hits-per-second on an Ingress object).
+                                  properties:
+                                    describedObject:
+                                      description: describedObject specifies the descriptions
+                                        of a object,such as kind,name apiVersion
+                                      properties:
+                                        apiVersion:
+                                          description: apiVersion is the API version
+                                            of the referent
+                                          type: string
+                                        kind:
+                                          description: 'kind is the kind of the referent;
+                                            More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds'
+                                          type: string
+                                        name:
+                                          description: 'name is the name of the referent;
+                                            More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names'
+                                          type: string
+                                      required:
+                                      - kind
+                                      - name
+                                      type: object
+                                    metric:
+                                      description: metric identifies the target metric
+                                        by name and selector
+                                      properties:
+                                        name:
+                                          description: name is the name of the given
+                                            metric
+                                          type: string
+                                        selector:
+                                          description: |-
+                                            selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                            When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                            When unset, just the metricName will be used to gather metrics.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - name
+                                      type: object
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - describedObject
+                                  - metric
+                                  - target
+                                  type: object
+                                pods:
+                                  description: |-
+                                    pods refers to a metric describing each pod in the current scale target
+                                    (for example, transactions-processed-per-second).  The values will be
+                                    averaged together before being compared to the target value.
+                                  properties:
+                                    metric:
+                                      description: metric identifies the target metric
+                                        by name and selector
+                                      properties:
+                                        name:
+                                          description: name is the name of the given
+                                            metric
+                                          type: string
+                                        selector:
+                                          description: |-
+                                            selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                            When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                            When unset, just the metricName will be used to gather metrics.
+                                          properties:
+                                            matchExpressions:
+                                              description: matchExpressions is a list
+                                                of label selector requirements. The
+                                                requirements are ANDed.
+                                              items:
+                                                description: |-
+                                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                                  relates the key and values.
+                                                properties:
+                                                  key:
+                                                    description: key is the label
+                                                      key that the selector applies
+                                                      to.
+                                                    type: string
+                                                  operator:
+                                                    description: |-
+                                                      operator represents a key's relationship to a set of values.
+                                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                    type: string
+                                                  values:
+                                                    description: |-
+                                                      values is an array of string values. If the operator is In or NotIn,
+                                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                      the values array must be empty. This array is replaced during a strategic
+                                                      merge patch.
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                    x-kubernetes-list-type: atomic
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              type: array
+                                              x-kubernetes-list-type: atomic
+                                            matchLabels:
+                                              additionalProperties:
+                                                type: string
+                                              description: |-
+                                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      required:
+                                      - name
+                                      type: object
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - metric
+                                  - target
+                                  type: object
+                                resource:
+                                  description: |-
+                                    resource refers to a resource metric (such as those specified in
+                                    requests and limits) known to Kubernetes describing each pod in the
+                                    current scale target (e.g. CPU or memory). Such metrics are built in to
+                                    Kubernetes, and have special scaling options on top of those available
+                                    to normal per-pod metrics using the "pods" source.
+                                  properties:
+                                    name:
+                                      description: name is the name of the resource
+                                        in question.
+                                      type: string
+                                    target:
+                                      description: target specifies the target value
+                                        for the given metric
+                                      properties:
+                                        averageUtilization:
+                                          description: |-
+                                            averageUtilization is the target value of the average of the
+                                            resource metric across all relevant pods, represented as a percentage of
+                                            the requested value of the resource for the pods.
+                                            Currently only valid for Resource metric source type
+                                          format: int32
+                                          type: integer
+                                        averageValue:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: |-
+                                            averageValue is the target value of the average of the
+                                            metric across all relevant pods (as a quantity)
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        type:
+                                          description: type represents whether the
+                                            metric type is Utilization, Value, or
+                                            AverageValue
+                                          type: string
+                                        value:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: value is the target value of
+                                            the metric (as a quantity).
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - type
+                                      type: object
+                                  required:
+                                  - name
+                                  - target
+                                  type: object
+                                type:
+                                  description: |-
+                                    type is the type of metric source.  It should be one of "ContainerResource", "External",
+                                    "Object", "Pods" or "Resource", each mapping to a matching field in the object.
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            type: array
+                          minReplicas:
+                            format: int32
+                            type: integer
+                          prediction:
+                            description: Prediction asks an EffectiveHorizontalPodAutoscaler
+                              to scale ahead of a cycle.
+                            type: boolean
+                          triggers:
+                            description: Triggers is the utilisation targets of a
+                              ScaledObject, which has no metrics.
+                            items:
+                              description: TriggerTarget is the utilisation target
+                                of one of a ScaledObject's triggers.
+                              properties:
+                                index:
+                                  description: Index is the trigger's place in spec.triggers.
+                                  format: int32
+                                  type: integer
+                                type:
+                                  description: Type is cpu or memory.
+                                  type: string
+                                utilization:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - index
+                              - type
+                              - utilization
+                              type: object
+                            type: array
+                        required:
+                        - maxReplicas
+                        - minReplicas
+                        type: object
+                    required:
+                    - object
+                    - to
+                    type: object
+                  containers:
+                    description: Containers has only those that change.
+                    items:
+                      description: ContainerChange is new resources for one container
+                        of the template.
+                      properties:
+                        from:
+                          description: From is all four values as they are now.
+                          properties:
+                            cpuLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            cpuRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            memoryLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            memoryRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        index:
+                          description: Index is the container's place in its list,
+                            for kinds that can only be patched by position.
+                          format: int32
+                          type: integer
+                        name:
+                          type: string
+                        sidecar:
+                          description: Sidecar is true for a container in initContainers.
+                          type: boolean
+                        to:
+                          description: To has only the values that change.
+                          properties:
+                            cpuLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            cpuRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            memoryLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            memoryRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                      required:
+                      - from
+                      - index
+                      - name
+                      - to
+                      type: object
+                    type: array
+                  replicas:
+                    description: Replicas is a new fixed count for the workload.
+                    properties:
+                      from:
+                        format: int32
+                        type: integer
+                      to:
+                        format: int32
+                        type: integer
+                    required:
+                    - from
+                    - to
+                    type: object
+                  template:
+                    description: Template is where the containers are. Without it
+                      they are changed by hand, in whatever makes the pods.
+                    properties:
+                      apiVersion:
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
+                      path:
+                        items:
+                          type: string
+                        type: array
+                    required:
+                    - apiVersion
+                    - kind
+                    - name
+                    - path
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              conditions:
+                description: Conditions has AdviceAvailable, Reviewed and AtRisk,
+                  and for a workload Applied and Regressed.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              findings:
+                description: Findings is what to know about the workload, the most
+                  urgent first.
+                items:
+                  description: Finding is a coded reason with a sentence that names
+                    the object concerned.
+                  properties:
+                    message:
+                      type: string
+                    reason:
+                      type: string
+                    severity:
+                      description: Severity is Risk, Caution or Note.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - severity
+                  type: object
+                type: array
+              firstSeen:
+                description: FirstSeen is the clock of the first run that met the
+                  workload.
+                format: date-time
+                type: string
+              nodePool:
+                description: NodePoolAdvice is the nodes that a pool can do without.
+                properties:
+                  cpuAllocatable:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  current:
+                    description: Current is the plan with today's requests, and Rightsized
+                      with all advice applied.
+                    properties:
+                      kept:
+                        description: Kept is the nodes that stay, by reason.
+                        items:
+                          description: KeptNodes is the nodes that stay for one reason.
+                          properties:
+                            count:
+                              format: int32
+                              type: integer
+                            nodes:
+                              description: Nodes is the first few.
+                              items:
+                                description: KeptNode is a node that stays, with a
+                                  sentence that names what is in the way.
+                                properties:
+                                  message:
+                                    type: string
+                                  name:
+                                    type: string
+                                required:
+                                - message
+                                - name
+                                type: object
+                              type: array
+                            reason:
+                              type: string
+                          required:
+                          - count
+                          - reason
+                          type: object
+                        type: array
+                      monthlySavings:
+                        type: number
+                      removableNodes:
+                        format: int32
+                        type: integer
+                      waves:
+                        description: Waves is the removable nodes, in steps. The last
+                          ones are left out when their names would not fit an object.
+                        items:
+                          items:
+                            type: string
+                          type: array
+                        type: array
+                    required:
+                    - monthlySavings
+                    - removableNodes
+                    type: object
+                  evidence:
+                    description: NodePoolEvidence is how full the pool was.
+                    properties:
+                      cpuRequests:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      excessNodes:
+                        description: ExcessNodes is spare capacity on paper, in nodes.
+                          ShortfallNodes is what is missing.
+                        type: number
+                      memoryRequests:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      score:
+                        description: 'Score is the utilisation in percent: 0.8 of
+                          the CPU requested and 0.2 of the memory.'
+                        type: number
+                      shortfallNodes:
+                        type: number
+                    required:
+                    - cpuRequests
+                    - excessNodes
+                    - memoryRequests
+                    - score
+                    - shortfallNodes
+                    type: object
+                  memoryAllocatable:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  nodes:
+                    format: int32
+                    type: integer
+                  rightsized:
+                    description: NodePlan is a pool's part of one plan.
+                    properties:
+                      kept:
+                        description: Kept is the nodes that stay, by reason.
+                        items:
+                          description: KeptNodes is the nodes that stay for one reason.
+                          properties:
+                            count:
+                              format: int32
+                              type: integer
+                            nodes:
+                              description: Nodes is the first few.
+                              items:
+                                description: KeptNode is a node that stays, with a
+                                  sentence that names what is in the way.
+                                properties:
+                                  message:
+                                    type: string
+                                  name:
+                                    type: string
+                                required:
+                                - message
+                                - name
+                                type: object
+                              type: array
+                            reason:
+                              type: string
+                          required:
+                          - count
+                          - reason
+                          type: object
+                        type: array
+                      monthlySavings:
+                        type: number
+                      removableNodes:
+                        format: int32
+                        type: integer
+                      waves:
+                        description: Waves is the removable nodes, in steps. The last
+                          ones are left out when their names would not fit an object.
+                        items:
+                          items:
+                            type: string
+                          type: array
+                        type: array
+                    required:
+                    - monthlySavings
+                    - removableNodes
+                    type: object
+                required:
+                - cpuAllocatable
+                - current
+                - memoryAllocatable
+                - nodes
+                - rightsized
+                type: object
+                x-kubernetes-map-type: atomic
+              observedGeneration:
+                format: int64
+                type: integer
+              outcome:
+                description: Outcome is absent until the workload has run with advice.
+                properties:
+                  after:
+                    description: Health is what is compared before and after a change.
+                    properties:
+                      hours:
+                        type: integer
+                      meanReplicas:
+                        type: number
+                      monthlyCost:
+                        type: number
+                      oomKillsPerDay:
+                        type: number
+                      throttled:
+                        type: number
+                    required:
+                    - hours
+                    - meanReplicas
+                    - monthlyCost
+                    - oomKillsPerDay
+                    type: object
+                  before:
+                    description: Health is what is compared before and after a change.
+                    properties:
+                      hours:
+                        type: integer
+                      meanReplicas:
+                        type: number
+                      monthlyCost:
+                        type: number
+                      oomKillsPerDay:
+                        type: number
+                      throttled:
+                        type: number
+                    required:
+                    - hours
+                    - meanReplicas
+                    - monthlyCost
+                    - oomKillsPerDay
+                    type: object
+                  monthlySavings:
+                    description: 'MonthlySavings is realised: the cost before, less
+                      the cost since.'
+                    type: number
+                  regressed:
+                    type: boolean
+                  revision:
+                    description: Revision is the advice that was applied, and Since
+                      the clock of the run that noticed.
+                    type: string
+                  since:
+                    format: date-time
+                    type: string
+                required:
+                - before
+                - revision
+                - since
+                type: object
+                x-kubernetes-map-type: atomic
+              review:
+                description: Review is spec.review as the job last saw it, with the
+                  revision to which it is bound.
+                properties:
+                  decision:
+                    description: Decision is what a person made of some advice.
+                    enum:
+                    - Approved
+                    - Rejected
+                    - Snoozed
+                    type: string
+                  note:
+                    maxLength: 4096
+                    type: string
+                  revision:
+                    description: Revision is the status.revision that was reviewed.
+                      Without one, it is that of the moment of the decision.
+                    maxLength: 64
+                    type: string
+                  until:
+                    description: Until is the end of a snooze. Other decisions ignore
+                      it.
+                    format: date-time
+                    pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                    type: string
+                required:
+                - decision
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: 'a snooze needs an end: give until, such as 2027-03-01T00:00:00Z'
+                  rule: self.decision != 'Snoozed' || has(self.until)
+              revision:
+                description: Revision is a hash of the change to apply. It is absent
+                  when there is none.
+                type: string
+              run:
+                description: Run is the run that made the advice. The evidence and
+                  the money are as it saw them.
+                properties:
+                  historyStart:
+                    format: date-time
+                    type: string
+                  id:
+                    type: string
+                  time:
+                    description: Time is the run's clock, and the end of the history
+                      that it read.
+                    format: date-time
+                    type: string
+                required:
+                - id
+                - time
+                type: object
+                x-kubernetes-map-type: atomic
+              summary:
+                description: Summary is the advice in a line. A workload's requests
+                  are those of one pod.
+                properties:
+                  cpu:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  memory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  monthlyCost:
+                    type: number
+                  monthlySavings:
+                    description: 'MonthlySavings is negative when a workload must
+                      grow. A pool''s is the same money as its workloads'': never
+                      add them.'
+                    type: number
+                  recommendedCPU:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  recommendedMemory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  target:
+                    description: Target is KIND/NAME.
+                    type: string
+                required:
+                - target
+                type: object
+                x-kubernetes-map-type: atomic
+              workload:
+                description: WorkloadAdvice is the advice for a workload, changed
+                  or not, with its evidence.
+                properties:
+                  autoscaler:
+                    description: AutoscalerAdvice is the advice on how many pods to
+                      run.
+                    properties:
+                      action:
+                        description: Action is Create, Patch or None.
+                        type: string
+                      evidence:
+                        description: AutoscalerEvidence is the same demand replayed
+                          under today's settings and under the advised ones.
+                        properties:
+                          cycleHours:
+                            description: CycleHours is 24 or 168 when demand has such
+                              a period.
+                            format: int32
+                            type: integer
+                          present:
+                            description: Replay is how some settings fare on the workload's
+                              history.
+                            properties:
+                              coreHours:
+                                type: number
+                              minutes:
+                                format: int32
+                                type: integer
+                              minutesAtMaximum:
+                                format: int32
+                                type: integer
+                              overloadedMinutes:
+                                format: int32
+                                type: integer
+                              scaleEvents:
+                                format: int32
+                                type: integer
+                            required:
+                            - coreHours
+                            - minutes
+                            - minutesAtMaximum
+                            - overloadedMinutes
+                            - scaleEvents
+                            type: object
+                          proposed:
+                            description: Replay is how some settings fare on the workload's
+                              history.
+                            properties:
+                              coreHours:
+                                type: number
+                              minutes:
+                                format: int32
+                                type: integer
+                              minutesAtMaximum:
+                                format: int32
+                                type: integer
+                              overloadedMinutes:
+                                format: int32
+                                type: integer
+                              scaleEvents:
+                                format: int32
+                                type: integer
+                            required:
+                            - coreHours
+                            - minutes
+                            - minutesAtMaximum
+                            - overloadedMinutes
+                            - scaleEvents
+                            type: object
+                          schedule:
+                            description: Schedule is absent unless scaling ahead of
+                              the cycle beats reacting.
+                            items:
+                              description: ScheduledMinimum holds from its time of
+                                day, HH:MM in UTC, until the next one's.
+                              properties:
+                                from:
+                                  type: string
+                                minReplicas:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - from
+                              - minReplicas
+                              type: object
+                            type: array
+                        type: object
+                      maxReplicas:
+                        format: int32
+                        type: integer
+                      message:
+                        type: string
+                      metrics:
+                        items:
+                          description: |-
+                            MetricSpec specifies how to scale based on a single metric
+                            (only `type` and one other matching field should be set at once).
+                          properties:
+                            containerResource:
+                              description: |-
+                                containerResource refers to a resource metric (such as those specified in
+                                requests and limits) known to Kubernetes describing a single container in
+                                each pod of the current scale target (e.g. CPU or memory). Such metrics are
+                                built in to Kubernetes, and have special scaling options on top of those
+                                available to normal per-pod metrics using the "pods" source.
+                              properties:
+                                container:
+                                  description: container is the name of the container
+                                    in the pods of the scaling target
+                                  type: string
+                                name:
+                                  description: name is the name of the resource in
+                                    question.
+                                  type: string
+                                target:
+                                  description: target specifies the target value for
+                                    the given metric
+                                  properties:
+                                    averageUtilization:
+                                      description: |-
+                                        averageUtilization is the target value of the average of the
+                                        resource metric across all relevant pods, represented as a percentage of
+                                        the requested value of the resource for the pods.
+                                        Currently only valid for Resource metric source type
+                                      format: int32
+                                      type: integer
+                                    averageValue:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: |-
+                                        averageValue is the target value of the average of the
+                                        metric across all relevant pods (as a quantity)
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    type:
+                                      description: type represents whether the metric
+                                        type is Utilization, Value, or AverageValue
+                                      type: string
+                                    value:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: value is the target value of the
+                                        metric (as a quantity).
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - container
+                              - name
+                              - target
+                              type: object
+                            external:
+                              description: |-
+                                external refers to a global metric that is not associated
+                                with any Kubernetes object. It allows autoscaling based on information
+                                coming from components running outside of cluster
+                                (for example length of queue in cloud messaging service, or
+                                QPS from loadbalancer running outside of cluster).
+                              properties:
+                                metric:
+                                  description: metric identifies the target metric
+                                    by name and selector
+                                  properties:
+                                    name:
+                                      description: name is the name of the given metric
+                                      type: string
+                                    selector:
+                                      description: |-
+                                        selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                        When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                        When unset, just the metricName will be used to gather metrics.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements. The requirements
+                                            are ANDed.
+                                          items:
+                                            description: |-
+                                              A label selector requirement is a selector that contains values, a key, and an operator that
+                                              relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: |-
+                                                  operator represents a key's relationship to a set of values.
+                                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: |-
+                                                  values is an array of string values. If the operator is In or NotIn,
+                                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                  the values array must be empty. This array is replaced during a strategic
+                                                  merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: |-
+                                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  description: target specifies the target value for
+                                    the given metric
+                                  properties:
+                                    averageUtilization:
+                                      description: |-
+                                        averageUtilization is the target value of the average of the
+                                        resource metric across all relevant pods, represented as a percentage of
+                                        the requested value of the resource for the pods.
+                                        Currently only valid for Resource metric source type
+                                      format: int32
+                                      type: integer
+                                    averageValue:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: |-
+                                        averageValue is the target value of the average of the
+                                        metric across all relevant pods (as a quantity)
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    type:
+                                      description: type represents whether the metric
+                                        type is Utilization, Value, or AverageValue
+                                      type: string
+                                    value:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: value is the target value of the
+                                        metric (as a quantity).
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - metric
+                              - target
+                              type: object
+                            object:
+                              description: |-
+                                object refers to a metric describing a single kubernetes object
+                                (for example, hits-per-second on an Ingress object).
+                              properties:
+                                describedObject:
+                                  description: describedObject specifies the descriptions
+                                    of a object,such as kind,name apiVersion
+                                  properties:
+                                    apiVersion:
+                                      description: apiVersion is the API version of
+                                        the referent
+                                      type: string
+                                    kind:
+                                      description: 'kind is the kind of the referent;
+                                        More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds'
+                                      type: string
+                                    name:
+                                      description: 'name is the name of the referent;
+                                        More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names'
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
+                                  type: object
+                                metric:
+                                  description: metric identifies the target metric
+                                    by name and selector
+                                  properties:
+                                    name:
+                                      description: name is the name of the given metric
+                                      type: string
+                                    selector:
+                                      description: |-
+                                        selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                        When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                        When unset, just the metricName will be used to gather metrics.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements. The requirements
+                                            are ANDed.
+                                          items:
+                                            description: |-
+                                              A label selector requirement is a selector that contains values, a key, and an operator that
+                                              relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: |-
+                                                  operator represents a key's relationship to a set of values.
+                                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: |-
+                                                  values is an array of string values. If the operator is In or NotIn,
+                                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                  the values array must be empty. This array is replaced during a strategic
+                                                  merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: |-
+                                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  description: target specifies the target value for
+                                    the given metric
+                                  properties:
+                                    averageUtilization:
+                                      description: |-
+                                        averageUtilization is the target value of the average of the
+                                        resource metric across all relevant pods, represented as a percentage of
+                                        the requested value of the resource for the pods.
+                                        Currently only valid for Resource metric source type
+                                      format: int32
+                                      type: integer
+                                    averageValue:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: |-
+                                        averageValue is the target value of the average of the
+                                        metric across all relevant pods (as a quantity)
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    type:
+                                      description: type represents whether the metric
+                                        type is Utilization, Value, or AverageValue
+                                      type: string
+                                    value:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: value is the target value of the
+                                        metric (as a quantity).
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - describedObject
+                              - metric
+                              - target
+                              type: object
+                            pods:
+                              description: |-
+                                pods refers to a metric describing each pod in the current scale target
+                                (for example, transactions-processed-per-second).  The values will be
+                                averaged together before being compared to the target value.
+                              properties:
+                                metric:
+                                  description: metric identifies the target metric
+                                    by name and selector
+                                  properties:
+                                    name:
+                                      description: name is the name of the given metric
+                                      type: string
+                                    selector:
+                                      description: |-
+                                        selector is the string-encoded form of a standard kubernetes label selector for the given metric
+                                        When set, it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+                                        When unset, just the metricName will be used to gather metrics.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements. The requirements
+                                            are ANDed.
+                                          items:
+                                            description: |-
+                                              A label selector requirement is a selector that contains values, a key, and an operator that
+                                              relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: |-
+                                                  operator represents a key's relationship to a set of values.
+                                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: |-
+                                                  values is an array of string values. If the operator is In or NotIn,
+                                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                  the values array must be empty. This array is replaced during a strategic
+                                                  merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: |-
+                                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  description: target specifies the target value for
+                                    the given metric
+                                  properties:
+                                    averageUtilization:
+                                      description: |-
+                                        averageUtilization is the target value of the average of the
+                                        resource metric across all relevant pods, represented as a percentage of
+                                        the requested value of the resource for the pods.
+                                        Currently only valid for Resource metric source type
+                                      format: int32
+                                      type: integer
+                                    averageValue:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: |-
+                                        averageValue is the target value of the average of the
+                                        metric across all relevant pods (as a quantity)
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    type:
+                                      description: type represents whether the metric
+                                        type is Utilization, Value, or AverageValue
+                                      type: string
+                                    value:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: value is the target value of the
+                                        metric (as a quantity).
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - metric
+                              - target
+                              type: object
+                            resource:
+                              description: |-
+                                resource refers to a resource metric (such as those specified in
+                                requests and limits) known to Kubernetes describing each pod in the
+                                current scale target (e.g. CPU or memory). Such metrics are built in to
+                                Kubernetes, and have special scaling options on top of those available
+                                to normal per-pod metrics using the "pods" source.
+                              properties:
+                                name:
+                                  description: name is the name of the resource in
+                                    question.
+                                  type: string
+                                target:
+                                  description: target specifies the target value for
+                                    the given metric
+                                  properties:
+                                    averageUtilization:
+                                      description: |-
+                                        averageUtilization is the target value of the average of the
+                                        resource metric across all relevant pods, represented as a percentage of
+                                        the requested value of the resource for the pods.
+                                        Currently only valid for Resource metric source type
+                                      format: int32
+                                      type: integer
+                                    averageValue:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: |-
+                                        averageValue is the target value of the average of the
+                                        metric across all relevant pods (as a quantity)
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    type:
+                                      description: type represents whether the metric
+                                        type is Utilization, Value, or AverageValue
+                                      type: string
+                                    value:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: value is the target value of the
+                                        metric (as a quantity).
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - name
+                              - target
+                              type: object
+                            type:
+                              description: |-
+                                type is the type of metric source.  It should be one of "ContainerResource", "External",
+                                "Object", "Pods" or "Resource", each mapping to a matching field in the object.
+                              type: string
+                          required:
+                          - type
+                          type: object
+                        type: array
+                      minReplicas:
+                        description: MinReplicas, MaxReplicas, TargetCPUUtilization
+                          and Metrics are what to run with.
+                        format: int32
+                        type: integer
+                      reason:
+                        type: string
+                      replicas:
+                        description: Replicas is the advised fixed count, where no
+                          autoscaler is advised.
+                        format: int32
+                        type: integer
+                      targetCPUUtilization:
+                        format: int32
+                        type: integer
+                    required:
+                    - action
+                    type: object
+                  containers:
+                    items:
+                      description: ContainerAdvice is the advice for one container.
+                      properties:
+                        cpu:
+                          description: ResourceAdvice is the advice for one resource
+                            of one container.
+                          properties:
+                            evidence:
+                              description: ResourceEvidence is how the advice for
+                                a resource came about.
+                              properties:
+                                backtest:
+                                  description: Backtest is the request that the history
+                                    without its last days gives, and how those days
+                                    went.
+                                  properties:
+                                    exceeded:
+                                      description: 'Exceeded is a share: of the samples
+                                        for CPU, and of the days for memory.'
+                                      type: number
+                                    heldOutDays:
+                                      format: int32
+                                      type: integer
+                                    request:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - exceeded
+                                  - heldOutDays
+                                  - request
+                                  type: object
+                                coveredHours:
+                                  description: CoveredHours counts the hours of the
+                                    history in which some pod had samples.
+                                  format: int32
+                                  type: integer
+                                explanation:
+                                  type: string
+                                lowerBound:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: LowerBound and UpperBound come with
+                                    the vpa strategy.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                max:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                maxAllowed:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                maxAt:
+                                  description: MaxAt is the start of the hour in which
+                                    Max was seen.
+                                  format: date-time
+                                  type: string
+                                minAllowed:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: MinAllowed and MaxAllowed come from
+                                    LimitRanges and a VerticalPodAutoscaler. Uncapped
+                                    is the request before them.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                oomKills:
+                                  format: int32
+                                  type: integer
+                                p50:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: P50, P95 and Max are observed over
+                                    all pods, without margin.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                p95:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                rule:
+                                  description: Rule says what set the request, and
+                                    Explanation says it in a sentence.
+                                  type: string
+                                startupMax:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: StartupMax is the most CPU used during
+                                    start-up, which does not set the request.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                throttled:
+                                  description: Throttled is the share of CFS periods
+                                    that the CPU limit cut short.
+                                  type: number
+                                uncapped:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                upperBound:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - coveredHours
+                              type: object
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            reason:
+                              description: Reason says why there is no recommended
+                                request.
+                              type: string
+                            recommendedLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            recommendedRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: 'RecommendedRequest and RecommendedLimit
+                                are what to run with: the present values when no change
+                                is worth making.'
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request and Limit are as the pod template
+                                has them.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        index:
+                          format: int32
+                          type: integer
+                        injected:
+                          description: Injected is true when only the pods have the
+                            container. Its advice is never part of the change.
+                          type: boolean
+                        memory:
+                          description: ResourceAdvice is the advice for one resource
+                            of one container.
+                          properties:
+                            evidence:
+                              description: ResourceEvidence is how the advice for
+                                a resource came about.
+                              properties:
+                                backtest:
+                                  description: Backtest is the request that the history
+                                    without its last days gives, and how those days
+                                    went.
+                                  properties:
+                                    exceeded:
+                                      description: 'Exceeded is a share: of the samples
+                                        for CPU, and of the days for memory.'
+                                      type: number
+                                    heldOutDays:
+                                      format: int32
+                                      type: integer
+                                    request:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - exceeded
+                                  - heldOutDays
+                                  - request
+                                  type: object
+                                coveredHours:
+                                  description: CoveredHours counts the hours of the
+                                    history in which some pod had samples.
+                                  format: int32
+                                  type: integer
+                                explanation:
+                                  type: string
+                                lowerBound:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: LowerBound and UpperBound come with
+                                    the vpa strategy.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                max:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                maxAllowed:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                maxAt:
+                                  description: MaxAt is the start of the hour in which
+                                    Max was seen.
+                                  format: date-time
+                                  type: string
+                                minAllowed:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: MinAllowed and MaxAllowed come from
+                                    LimitRanges and a VerticalPodAutoscaler. Uncapped
+                                    is the request before them.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                oomKills:
+                                  format: int32
+                                  type: integer
+                                p50:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: P50, P95 and Max are observed over
+                                    all pods, without margin.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                p95:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                rule:
+                                  description: Rule says what set the request, and
+                                    Explanation says it in a sentence.
+                                  type: string
+                                startupMax:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: StartupMax is the most CPU used during
+                                    start-up, which does not set the request.
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                throttled:
+                                  description: Throttled is the share of CFS periods
+                                    that the CPU limit cut short.
+                                  type: number
+                                uncapped:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                upperBound:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - coveredHours
+                              type: object
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            reason:
+                              description: Reason says why there is no recommended
+                                request.
+                              type: string
+                            recommendedLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            recommendedRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: 'RecommendedRequest and RecommendedLimit
+                                are what to run with: the present values when no change
+                                is worth making.'
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request and Limit are as the pod template
+                                has them.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        name:
+                          type: string
+                        sidecar:
+                          description: Sidecar is true for a container in initContainers,
+                            and Index is the place in its list.
+                          type: boolean
+                      required:
+                      - cpu
+                      - memory
+                      - name
+                      type: object
+                    type: array
+                  replicas:
+                    description: Replicas is the count that the workload asked for
+                      when the advice was made.
+                    format: int32
+                    type: integer
+                  team:
+                    type: string
+                required:
+                - autoscaler
+                type: object
+                x-kubernetes-map-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,183 @@
+# Generated from deploy/helm/plimsoll by `make generate`. DO NOT EDIT.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: plimsoll
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "plimsoll"
+  namespace: "plimsoll"
+  labels:
+    app.kubernetes.io/name: plimsoll
+    app.kubernetes.io/instance: "plimsoll"
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: plimsoll
+  namespace: "plimsoll"
+  labels:
+    app.kubernetes.io/name: plimsoll
+    app.kubernetes.io/instance: "plimsoll"
+data:
+  settings.yaml: |
+    prometheus:
+      url: http://prometheus-operated.monitoring.svc:9090
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "plimsoll"
+  labels:
+    app.kubernetes.io/name: plimsoll
+    app.kubernetes.io/instance: "plimsoll"
+rules:
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers, limitranges, resourcequotas]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [nodes, namespaces, persistentvolumes, persistentvolumeclaims]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
+  # Read only where they are installed.
+  - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [list]}
+  - {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [list]}
+  - {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list]}
+  - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list]}
+  - {apiGroups: [autoscaling.crane.io], resources: [effectivehorizontalpodautoscalers], verbs: [list]}
+  - apiGroups: [plimsoll.dev]
+    resources: [recommendations]
+    verbs: [list, create, delete]
+  - apiGroups: [plimsoll.dev]
+    resources: [recommendations/status]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "plimsoll-reviewer"
+  labels:
+    app.kubernetes.io/name: plimsoll
+    app.kubernetes.io/instance: "plimsoll"
+rules:
+  # Without the status subresource: a reviewer decides on advice, and can't change it.
+  - apiGroups: [plimsoll.dev]
+    resources: [recommendations]
+    verbs: [get, list, watch, patch, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "plimsoll"
+  labels:
+    app.kubernetes.io/name: plimsoll
+    app.kubernetes.io/instance: "plimsoll"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "plimsoll"
+subjects:
+  - kind: ServiceAccount
+    name: plimsoll
+    namespace: plimsoll
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: plimsoll
+  namespace: "plimsoll"
+  labels:
+    app.kubernetes.io/name: plimsoll
+    app.kubernetes.io/instance: "plimsoll"
+spec:
+  schedule: "17 * * * *"
+  timeZone: "Etc/UTC"
+  suspend: false
+  concurrencyPolicy: Forbid
+  startingDeadlineSeconds: 900
+  successfulJobsHistoryLimit: 3
+  failedJobsHistoryLimit: 3
+  jobTemplate:
+    metadata:
+      labels:
+        app.kubernetes.io/name: plimsoll
+        app.kubernetes.io/instance: "plimsoll"
+    spec:
+      activeDeadlineSeconds: 3300
+      backoffLimit: 2
+      podFailurePolicy:
+        rules:
+          # An eviction or a preemption is not the job's fault, and uses up no retry.
+          - action: Ignore
+            onPodConditions:
+              - {type: DisruptionTarget, status: "True"}
+          # Failed: perhaps a passing outage.
+          - action: Count
+            onExitCodes: {containerName: plimsoll, operator: In, values: [1]}
+          # Bad settings: no retry can help.
+          - action: FailJob
+            onExitCodes: {containerName: plimsoll, operator: In, values: [2]}
+          # Partial: what was read is kept, and the next run catches up. Show it as failed.
+          - action: FailJob
+            onExitCodes: {containerName: plimsoll, operator: In, values: [3]}
+      template:
+        metadata:
+          labels:
+            app.kubernetes.io/name: plimsoll
+            app.kubernetes.io/instance: "plimsoll"
+            app.kubernetes.io/component: job
+        spec:
+          restartPolicy: Never
+          serviceAccountName: "plimsoll"
+          # A Service called plimsoll-database would otherwise set PLIMSOLL_* variables.
+          enableServiceLinks: false
+          securityContext:
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          containers:
+            - name: plimsoll
+              image: "plimsoll:0.1.0"
+              imagePullPolicy: IfNotPresent
+              args:
+                - run
+                - --config=/etc/plimsoll/settings/settings.yaml
+                - --log-format=json
+                - --publish=true
+              env:
+                # Collect garbage harder near the limit, rather than be killed.
+                - name: GOMEMLIMIT
+                  valueFrom:
+                    resourceFieldRef: {resource: limits.memory, divisor: "1"}
+              resources:
+                limits:
+                  memory: 1Gi
+                requests:
+                  cpu: 500m
+                  memory: 512Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities:
+                  drop: [ALL]
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - {name: settings, mountPath: /etc/plimsoll/settings, readOnly: true}
+          volumes:
+            - name: settings
+              configMap: {name: plimsoll}
