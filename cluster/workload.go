@@ -98,6 +98,22 @@ type Container struct {
 	Injected bool
 }
 
+// OtherResources names, in order, what the container's resources hold besides CPU and memory.
+func (c Container) OtherResources() (names []string) {
+	for section, list := range map[string]corev1.ResourceList{"requests.": c.Resources.Requests, "limits.": c.Resources.Limits} {
+		for name := range list {
+			if name != corev1.ResourceCPU && name != corev1.ResourceMemory {
+				names = append(names, section+string(name))
+			}
+		}
+	}
+	if len(c.Resources.Claims) > 0 {
+		names = append(names, "claims")
+	}
+	slices.Sort(names)
+	return names
+}
+
 // Containers lists the template's containers, its sidecars, and then those that a webhook injects.
 func (w *Workload) Containers() []Container {
 	all := LongRunning(&w.Template.Spec)

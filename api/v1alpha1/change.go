@@ -45,6 +45,9 @@ type ContainerChange struct {
 	From Resources `json:"from"`
 	// To has only the values that change.
 	To Resources `json:"to"`
+	// OtherResources names what else the container's resources hold, such as "limits.nvidia.com/gpu" or "claims".
+	// A patch by position must know, in order to keep them.
+	OtherResources []string `json:"otherResources,omitempty"`
 }
 
 // Resources is a container's requests and limits.

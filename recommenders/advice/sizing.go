@@ -16,6 +16,8 @@ type Container struct {
 	Injected bool   `json:"injected"`
 	CPU      CPU    `json:"cpu"`
 	Memory   Memory `json:"memory"`
+	// OtherResources names what else the container's resources hold, such as "limits.nvidia.com/gpu" or "claims".
+	OtherResources List[string] `json:"otherResources"`
 }
 
 // Resource is the advice for one resource of one container, with its evidence.
