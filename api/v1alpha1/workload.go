@@ -10,7 +10,9 @@ import (
 //
 // +structType=atomic
 type WorkloadAdvice struct {
-	Team string `json:"team,omitempty"`
+	// APIVersion is the workload's now. That in spec.targetRef stays as it was, because the job never changes a spec.
+	APIVersion string `json:"apiVersion"`
+	Team       string `json:"team,omitempty"`
 	// Replicas is the count that the workload asked for when the advice was made.
 	Replicas   *int32            `json:"replicas,omitempty"`
 	Containers []ContainerAdvice `json:"containers,omitempty"`

@@ -1744,6 +1744,10 @@ spec:
                 description: WorkloadAdvice is the advice for a workload, changed
                   or not, with its evidence.
                 properties:
+                  apiVersion:
+                    description: APIVersion is the workload's now. That in spec.targetRef
+                      stays as it was, because the job never changes a spec.
+                    type: string
                   autoscaler:
                     description: AutoscalerAdvice is the advice on how many pods to
                       run.
@@ -2654,6 +2658,7 @@ spec:
                   team:
                     type: string
                 required:
+                - apiVersion
                 - autoscaler
                 type: object
                 x-kubernetes-map-type: atomic

@@ -1,0 +1,82 @@
+package kube
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+// These keep a pool of any size well within etcd's 1.5 MiB. The database and -o json have every node.
+const (
+	maxWaveBytes  = 256 << 10
+	keptPerReason = 10
+)
+
+func poolStatus(pool *advice.NodePool, run advice.Run) v1alpha1.RecommendationStatus {
+	return v1alpha1.RecommendationStatus{
+		Revision: poolRevision(pool), Run: toRun(run), Conditions: poolConditions(pool),
+		Summary: &v1alpha1.Summary{
+			Target: advice.NodePoolKind + "/" + pool.Name, MonthlyCost: &pool.MonthlyCost, MonthlySavings: &pool.Rightsized.MonthlySavings,
+		},
+		NodePool: &v1alpha1.NodePoolAdvice{
+			Nodes: int32(pool.Nodes), CPUAllocatable: cluster.Quantity(pool.CPUAllocatable), MemoryAllocatable: cluster.Quantity(pool.MemoryAllocatable),
+			Current: toPlan(pool.Current), Rightsized: toPlan(pool.Rightsized),
+			Evidence: &v1alpha1.NodePoolEvidence{
+				CPURequests: cluster.Quantity(pool.CPURequests), MemoryRequests: cluster.Quantity(pool.MemoryRequests),
+				Score: pool.Score, ExcessNodes: pool.ExcessNodes, ShortfallNodes: pool.ShortfallNodes,
+			},
+		},
+	}
+}
+
+// poolRevision is a hash of the waves of both plans, or empty when no node can go.
+func poolRevision(pool *advice.NodePool) string {
+	if pool.Current.Removable()+pool.Rightsized.Removable() == 0 {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", pool.Current.Waves, pool.Rightsized.Waves))
+	return fmt.Sprintf("%x", sum[:6])
+}
+
+func toPlan(scenario advice.Scenario) v1alpha1.NodePlan {
+	return v1alpha1.NodePlan{
+		RemovableNodes: int32(scenario.Removable()), MonthlySavings: scenario.MonthlySavings,
+		Waves: firstWaves(scenario.Waves), Kept: byReason(scenario.Kept),
+	}
+}
+
+func firstWaves(all []advice.List[string]) (waves [][]string) {
+	room := maxWaveBytes
+	for _, wave := range all {
+		fitting := make([]string, 0, len(wave))
+		for _, node := range wave {
+			if room -= len(node) + len(`"",`); room >= 0 {
+				fitting = append(fitting, node)
+			}
+		}
+		if len(fitting) > 0 {
+			waves = append(waves, fitting)
+		}
+	}
+	return waves
+}
+
+func byReason(kept []advice.KeptNode) (groups []v1alpha1.KeptNodes) {
+	for _, node := range kept {
+		i, found := slices.BinarySearchFunc(groups, string(node.Reason), func(group v1alpha1.KeptNodes, reason string) int {
+			return strings.Compare(group.Reason, reason)
+		})
+		if !found {
+			groups = slices.Insert(groups, i, v1alpha1.KeptNodes{Reason: string(node.Reason)})
+		}
+		if groups[i].Count++; groups[i].Count <= keptPerReason {
+			groups[i].Nodes = append(groups[i].Nodes, v1alpha1.KeptNode{Name: node.Node, Message: brief(node.Message)})
+		}
+	}
+	return groups
+}

@@ -1,0 +1,72 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+// shortKinds is kubectl's abbreviations.
+var shortKinds = map[string]string{
+	"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "rs": "replicaset", "rc": "replicationcontroller",
+	"cj": "cronjob", "po": "pod", "ro": "rollout", "dc": "deploymentconfig", "pool": strings.ToLower(advice.NodePoolKind),
+	"rec": "recommendation", "recs": "recommendation",
+}
+
+// Find picks the object that a person means: by its own name, by its target's KIND/NAME, or by its target's name alone.
+func (v *Inventory) Find(name string) (*v1alpha1.Recommendation, error) {
+	kind, rest, hasKind := strings.Cut(name, "/")
+	kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
+	if long, ok := shortKinds[kind]; ok {
+		kind = long
+	}
+	isKind := func(other string) bool { return strings.EqualFold(kind, other) || strings.EqualFold(kind, other+"s") }
+	if hasKind && isKind(v1alpha1.Kind) { // as kubectl get -o name prints it
+		name, hasKind = rest, false
+	}
+	if i := slices.IndexFunc(v.Items, func(object v1alpha1.Recommendation) bool { return object.Name == name }); i >= 0 {
+		return &v.Items[i], nil
+	}
+	var found *v1alpha1.Recommendation
+	var names []string
+	for i := range v.Items {
+		if target := Target(&v.Items[i]); (hasKind && isKind(target.Kind) && target.Name == rest) || (!hasKind && target.Name == name) {
+			found, names = &v.Items[i], append(names, v.Items[i].Name)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return nil, fmt.Errorf("there is no Recommendation for %q in this namespace: check -n and the name against kubectl get recommendations -A", name)
+	case 1:
+		return found, nil
+	}
+	return nil, fmt.Errorf("%q fits several Recommendations: name one of %s", name, strings.Join(names, ", "))
+}
+
+// Decide replaces an object's review and returns the object. It fails if the advice is no longer that of review.Revision.
+func (s *Store) Decide(ctx context.Context, object *v1alpha1.Recommendation, review v1alpha1.Review) (*v1alpha1.Recommendation, error) {
+	type operation struct {
+		Op    string `json:"op"`
+		Path  string `json:"path"`
+		Value any    `json:"value"`
+	}
+	patch := []operation{{"test", "/status/revision", review.Revision}, {"add", "/spec/review", review}}
+	request := at(s.client.Patch(types.JSONPatchType), object.Namespace).Name(object.Name).Param("fieldManager", manager+"-review")
+	decided, err := s.object(ctx, request, patch)
+	if err == nil {
+		return decided, nil
+	}
+	if apierrors.IsInvalid(err) {
+		if now, _ := s.get(ctx, object.Namespace, object.Name); now != nil && now.Status.Revision != review.Revision {
+			return nil, fmt.Errorf("the advice of %s is no longer revision %s: look at it again, and then decide", object.Name, review.Revision)
+		}
+	}
+	return nil, s.explain(ctx, "patch the Recommendation "+object.Name, err)
+}

@@ -1,0 +1,78 @@
+package kube
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+// nextStatus lays a run's findings over an object's status, and says whether that is worth a write.
+func nextStatus(object *v1alpha1.Recommendation, fresh v1alpha1.RecommendationStatus, now time.Time) (next v1alpha1.RecommendationStatus, differs bool) {
+	stored := &object.Status
+	next = fresh
+	sameAdvice := equality.Semantic.DeepEqual(adviceIn(stored), adviceIn(&fresh))
+	if sameAdvice {
+		next.Run, next.Summary, next.Workload, next.NodePool = stored.Run, stored.Summary, stored.Workload, stored.NodePool
+	}
+	next.ObservedGeneration, next.Review = object.Generation, object.BoundReview()
+	review := reviewed(&v1alpha1.Recommendation{Spec: object.Spec, Status: next}, now).on(v1alpha1.ConditionReviewed)
+	next.Conditions = append(slices.Clone(fresh.Conditions), review)
+	for i := range next.Conditions {
+		c := &next.Conditions[i]
+		c.ObservedGeneration, c.LastTransitionTime = object.Generation, metav1.NewTime(now)
+		if before := meta.FindStatusCondition(stored.Conditions, c.Type); before != nil && before.Status == c.Status {
+			c.LastTransitionTime = before.LastTransitionTime
+		}
+	}
+	return next, !sameAdvice || !equality.Semantic.DeepEqual(stateIn(stored), stateIn(&next))
+}
+
+// adviceIn is the present and the advised values, without the evidence, words and money that drift from run to run.
+func adviceIn(status *v1alpha1.RecommendationStatus) v1alpha1.RecommendationStatus {
+	kept := v1alpha1.RecommendationStatus{Revision: status.Revision, Change: status.Change, Workload: status.Workload.DeepCopy(), NodePool: status.NodePool.DeepCopy()}
+	if w := kept.Workload; w != nil {
+		w.Replicas = nil // an autoscaler moves it all day, and the change has it where it matters
+		w.Autoscaler.Message, w.Autoscaler.Evidence = "", nil
+		if w.Autoscaler.Action != string(advice.None) {
+			w.Autoscaler.Reason = ""
+		}
+		for i := range w.Containers {
+			w.Containers[i].CPU.Evidence, w.Containers[i].Memory.Evidence = nil, nil
+		}
+	}
+	if pool := kept.NodePool; pool != nil {
+		pool.Evidence = nil
+		for _, plan := range []*v1alpha1.NodePlan{&pool.Current, &pool.Rightsized} {
+			plan.MonthlySavings = 0
+			for _, group := range plan.Kept {
+				for i := range group.Nodes {
+					group.Nodes[i].Message = ""
+				}
+			}
+		}
+	}
+	return kept
+}
+
+// stateIn is the codes of the conditions and of the findings that need a person, and what the next run must remember.
+func stateIn(status *v1alpha1.RecommendationStatus) v1alpha1.RecommendationStatus {
+	kept := v1alpha1.RecommendationStatus{ObservedGeneration: status.ObservedGeneration, Review: status.Review}
+	for _, c := range status.Conditions {
+		kept.Conditions = append(kept.Conditions, metav1.Condition{Type: c.Type, Status: c.Status, Reason: c.Reason})
+	}
+	for _, f := range status.Findings {
+		if f.Severity != string(advice.Note) {
+			kept.Findings = append(kept.Findings, v1alpha1.Finding{Reason: f.Reason, Severity: f.Severity})
+		}
+	}
+	if o := status.Outcome; o != nil {
+		kept.Outcome = &v1alpha1.Outcome{Revision: o.Revision, Since: o.Since}
+	}
+	return kept
+}

@@ -1,0 +1,206 @@
+package kube
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// workloadStatus is all but the review and its condition, which depend on the object.
+func workloadStatus(w *advice.Workload, run advice.Run) v1alpha1.RecommendationStatus {
+	status := v1alpha1.RecommendationStatus{
+		Run: toRun(run), Summary: workloadSummary(w), FirstSeen: toTime(&w.FirstSeen), Outcome: toOutcome(w.Outcome),
+		Workload:   &v1alpha1.WorkloadAdvice{APIVersion: w.APIVersion, Team: orZero(w.Team), Replicas: w.Replicas, Autoscaler: toAutoscaler(w.Autoscaler)},
+		Conditions: workloadConditions(w, run.Now),
+	}
+	if change := w.Change(); !change.Empty() {
+		status.Change, status.Revision = &change, change.Revision()
+	}
+	for _, c := range w.Containers {
+		cpu, memory := toResource(c.CPU.Resource), toResource(c.Memory.Resource)
+		cpu.Evidence.StartupMax, cpu.Evidence.Throttled = advice.Quantity(c.CPU.StartupMax), c.CPU.Throttled
+		memory.Evidence.OOMKills = int32(c.Memory.OOMKills)
+		status.Workload.Containers = append(status.Workload.Containers, v1alpha1.ContainerAdvice{
+			Name: c.Name, Sidecar: c.Sidecar, Index: int32(c.Index), Injected: c.Injected, CPU: cpu, Memory: memory,
+		})
+	}
+	for _, f := range w.Findings {
+		status.Findings = append(status.Findings, v1alpha1.Finding{Reason: string(f.Reason), Severity: string(f.Severity), Message: brief(f.Message)})
+	}
+	return status
+}
+
+func toRun(run advice.Run) *v1alpha1.Run {
+	return &v1alpha1.Run{ID: run.ID, Time: metav1.NewTime(run.Now), HistoryStart: toTime(&run.HistoryStart)}
+}
+
+// workloadSummary leaves a figure out where it would be a zero that nobody chose, or advice that nobody gave.
+func workloadSummary(w *advice.Workload) *v1alpha1.Summary {
+	summary := &v1alpha1.Summary{Target: w.Kind + "/" + w.Name, MonthlyCost: w.MonthlyCost, MonthlySavings: w.MonthlySavings}
+	now, advised := w.PodRequests()
+	if now.CPU > 0 {
+		summary.CPU = advice.Quantity(&now.CPU)
+	}
+	if now.Memory > 0 {
+		summary.Memory = advice.Quantity(&now.Memory)
+	}
+	for _, c := range w.Containers {
+		if c.CPU.RecommendedRequest != nil {
+			summary.RecommendedCPU = advice.Quantity(&advised.CPU)
+		}
+		if c.Memory.RecommendedRequest != nil {
+			summary.RecommendedMemory = advice.Quantity(&advised.Memory)
+		}
+	}
+	return summary
+}
+
+func toResource[T usage.Amount](r advice.Resource[T]) v1alpha1.ResourceAdvice {
+	q := advice.Quantity[T]
+	evidence := &v1alpha1.ResourceEvidence{
+		Rule: string(r.Rule), Explanation: brief(r.Explanation), CoveredHours: int32(r.CoveredHours),
+		P50: q(r.P50), P95: q(r.P95), Max: q(r.Max), MaxAt: toTime(r.MaxAt),
+		MinAllowed: q(r.MinAllowed), MaxAllowed: q(r.MaxAllowed), Uncapped: q(r.Uncapped), LowerBound: q(r.LowerBound), UpperBound: q(r.UpperBound),
+	}
+	if b := r.Backtest; b != nil {
+		evidence.Backtest = &v1alpha1.Backtest{HeldOutDays: int32(b.HeldOutDays), Request: cluster.Quantity(b.Request), Exceeded: b.Exceeded}
+	}
+	return v1alpha1.ResourceAdvice{
+		Request: q(r.Request), Limit: q(r.Limit), RecommendedRequest: q(r.RecommendedRequest), RecommendedLimit: q(r.RecommendedLimit),
+		Reason: string(r.Reason), Evidence: evidence,
+	}
+}
+
+func toAutoscaler(a advice.Autoscaler) v1alpha1.AutoscalerAdvice {
+	advised := v1alpha1.AutoscalerAdvice{
+		Action: string(a.Action), Reason: string(a.Reason), Message: brief(a.Message), Replicas: a.Replicas,
+		MinReplicas: a.MinReplicas, MaxReplicas: a.MaxReplicas, TargetCPUUtilization: a.TargetCPUUtilization, Metrics: a.Metrics,
+	}
+	if a.Present != nil || a.Proposed != nil || a.Cycle != nil {
+		advised.Evidence = &v1alpha1.AutoscalerEvidence{Present: toReplay(a.Present), Proposed: toReplay(a.Proposed)}
+	}
+	if a.Cycle != nil {
+		advised.Evidence.CycleHours = int32(a.Cycle.PeriodHours)
+		for _, step := range a.Cycle.Schedule {
+			advised.Evidence.Schedule = append(advised.Evidence.Schedule, v1alpha1.ScheduledMinimum(step))
+		}
+	}
+	return advised
+}
+
+func toReplay(r *advice.Replay) *v1alpha1.Replay {
+	if r == nil {
+		return nil
+	}
+	return &v1alpha1.Replay{
+		Minutes: int32(r.Minutes), CoreHours: r.CoreHours, OverloadedMinutes: int32(r.OverloadedMinutes),
+		MinutesAtMaximum: int32(r.MinutesAtMaximum), ScaleEvents: int32(r.ScaleEvents),
+	}
+}
+
+func toOutcome(o *advice.Outcome) *v1alpha1.Outcome {
+	if o == nil {
+		return nil
+	}
+	return &v1alpha1.Outcome{
+		Revision: o.Revision, Since: metav1.NewTime(o.Since).Rfc3339Copy(), Before: v1alpha1.Health(o.Before), After: (*v1alpha1.Health)(o.After),
+		Regressed: o.Regressed, MonthlySavings: o.MonthlySavings,
+	}
+}
+
+func toTime(t *time.Time) *metav1.Time {
+	if t == nil || t.IsZero() {
+		return nil
+	}
+	return new(metav1.NewTime(*t))
+}
+
+func fromTime(t *metav1.Time) *time.Time {
+	if t == nil {
+		return nil
+	}
+	return new(t.UTC())
+}
+
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		return *pointer
+	}
+	return value
+}
+
+// maxMessageRunes keeps one long message from pushing an object past what the API server takes.
+const maxMessageRunes = 1000
+
+func brief(message string) string {
+	if runes := []rune(message); len(runes) > maxMessageRunes {
+		return string(runes[:maxMessageRunes]) + "…"
+	}
+	return message
+}
+
+// Workload rebuilds an object's advice, without the evidence. It is nil for a node pool, and for an object with no status yet.
+func Workload(object *v1alpha1.Recommendation) *advice.Workload {
+	status := &object.Status
+	if status.Workload == nil || object.Spec.TargetRef == nil {
+		return nil
+	}
+	a, change, summary := status.Workload.Autoscaler, orZero(status.Change), orZero(status.Summary)
+	w := &advice.Workload{
+		Key: Target(object), APIVersion: status.Workload.APIVersion, Replicas: status.Workload.Replicas, Template: change.Template,
+		MonthlyCost: summary.MonthlyCost, MonthlySavings: summary.MonthlySavings,
+		FirstSeen: orZero(fromTime(status.FirstSeen)), Outcome: fromOutcome(status.Outcome),
+		Autoscaler: advice.Autoscaler{
+			Action: advice.Action(a.Action), Reason: advice.Reason(a.Reason), Message: a.Message, Replicas: a.Replicas, Change: change.Autoscaler,
+			MinReplicas: a.MinReplicas, MaxReplicas: a.MaxReplicas, TargetCPUUtilization: a.TargetCPUUtilization, Metrics: a.Metrics,
+		},
+	}
+	if status.Revision != "" {
+		w.Revision = &status.Revision
+	}
+	if status.Workload.Team != "" {
+		w.Team = &status.Workload.Team
+	}
+	for _, c := range status.Workload.Containers {
+		w.Containers = append(w.Containers, advice.Container{
+			Name: c.Name, Sidecar: c.Sidecar, Index: int(c.Index), Injected: c.Injected,
+			CPU: advice.CPU{Resource: fromResource(c.CPU, cores)}, Memory: advice.Memory{Resource: fromResource(c.Memory, bytes)},
+		})
+	}
+	for _, f := range status.Findings {
+		w.Findings = append(w.Findings, advice.Finding{Reason: advice.Reason(f.Reason), Severity: advice.Severity(f.Severity), Message: f.Message})
+	}
+	return w
+}
+
+func cores(q *resource.Quantity) usage.Cores { return usage.Cores(q.MilliValue()) / 1000 }
+func bytes(q *resource.Quantity) usage.Bytes { return usage.Bytes(q.Value()) }
+
+func fromResource[T usage.Amount](r v1alpha1.ResourceAdvice, read func(*resource.Quantity) T) advice.Resource[T] {
+	amount := func(q *resource.Quantity) *T {
+		if q == nil {
+			return nil
+		}
+		return new(read(q))
+	}
+	return advice.Resource[T]{
+		Request: amount(r.Request), Limit: amount(r.Limit), Reason: advice.Reason(r.Reason),
+		RecommendedRequest: amount(r.RecommendedRequest), RecommendedLimit: amount(r.RecommendedLimit),
+	}
+}
+
+func fromOutcome(o *v1alpha1.Outcome) *advice.Outcome {
+	if o == nil {
+		return nil
+	}
+	return &advice.Outcome{
+		Revision: o.Revision, Since: o.Since.UTC(), Before: advice.Health(o.Before), After: (*advice.Health)(o.After),
+		Regressed: o.Regressed, MonthlySavings: o.MonthlySavings,
+	}
+}
