@@ -1,25 +1,47 @@
 package advice
 
-import "time"
+import (
+	"time"
+
+	"plimsoll.dev/plimsoll/usage"
+)
 
 // Outcome is how a workload has fared since it began to run with advice.
+// Revision, Since and Before are carried from run to run. The rest is worked out anew by each.
 type Outcome struct {
-	// Revision is the advice that was applied, and Since the clock of the run that noticed.
+	// Revision is the advice that was last applied, and Since the clock of the run that noticed.
 	Revision string    `json:"revision"`
 	Since    time.Time `json:"since"`
-	Before   Health    `json:"before"`
-	// After is null until there is history from after Since.
+	// Before is the workload before the first advice was applied.
+	Before Health `json:"before"`
+	// After is null until there is a whole hour of history from after Since.
 	After     *Health `json:"after"`
 	Regressed bool    `json:"regressed"`
-	// MonthlySavings is realised: the cost before, less the cost since.
+	// MonthlySavings is realised: what the old settings would cost, less what the present ones do.
+	// It is null while that can't be told.
 	MonthlySavings *float64 `json:"monthlySavings"`
 }
 
 // Health is what is compared before and after a change.
 type Health struct {
-	Hours          int      `json:"hours"`
-	OOMKillsPerDay float64  `json:"oomKillsPerDay"`
-	Throttled      *float64 `json:"throttled"`
-	MeanReplicas   float64  `json:"meanReplicas"`
-	MonthlyCost    float64  `json:"monthlyCost"`
+	Hours          int     `json:"hours"`
+	OOMKillsPerDay float64 `json:"oomKillsPerDay"`
+	// Throttled is the share of CFS periods cut short, in the container that fared worst.
+	Throttled    *float64 `json:"throttled"`
+	MeanReplicas float64  `json:"meanReplicas"`
+	MonthlyCost  float64  `json:"monthlyCost"`
+	// MeanCPU is the use of all pods together.
+	MeanCPU usage.Cores `json:"meanCPU"`
+	// Requests is one pod's.
+	Requests Requests `json:"requests"`
+	// Scaling is null where the number of pods does not depend on the advice.
+	Scaling *Scaling `json:"scaling"`
+}
+
+// Scaling is what sets the number of pods. A fixed count has equal bounds and no target.
+type Scaling struct {
+	MinReplicas int32 `json:"minReplicas"`
+	MaxReplicas int32 `json:"maxReplicas"`
+	// TargetCPUUtilization is in percent, or zero for none.
+	TargetCPUUtilization int32 `json:"targetCPUUtilization"`
 }
