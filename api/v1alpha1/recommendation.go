@@ -76,9 +76,10 @@ type RecommendationStatus struct {
 	FirstSeen *metav1.Time `json:"firstSeen,omitempty"`
 	// Outcome is absent until the workload has run with advice.
 	Outcome *Outcome `json:"outcome,omitempty"`
-	// Review is spec.review as the job last saw it, with the revision to which it is bound.
+	// Review is spec.review as the job last saw it, and ReviewedRevision the advice that it is about.
 	// +structType=atomic
-	Review *Review `json:"review,omitempty"`
+	Review           *Review `json:"review,omitempty"`
+	ReviewedRevision string  `json:"reviewedRevision,omitempty"`
 	// Conditions has AdviceAvailable, Reviewed and AtRisk, and for a workload Applied and Regressed.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }

@@ -52,19 +52,24 @@ const (
 // not recorded yet was made on the revision that the status still has.
 func (r *Recommendation) BoundReview() *Review {
 	review := r.Spec.Review.DeepCopy()
-	if review == nil || review.Revision != "" {
-		return review
-	}
-	review.Revision = r.Status.Revision
-	if seen := r.Status.Review; seen != nil && seen.Decision == review.Decision && seen.Note == review.Note && sameSecond(seen.Until, review.Until) {
-		review.Revision = seen.Revision
+	seen := r.Status.Review
+	switch {
+	case review == nil:
+	case seen != nil && seen.equals(review):
+		review.Revision = r.Status.ReviewedRevision
+	case review.Revision == "":
+		review.Revision = r.Status.Revision
+	case seen != nil && seen.Revision == review.Revision && review.Decision != Approved:
+		// A merge patch leaves the last decision's revision in place. Only for an approval is a wrong guess harmful.
+		review.Revision = r.Status.Revision
 	}
 	return review
 }
 
-// sameSecond is as exact as a time is once the job has written it.
-func sameSecond(a, b *metav1.Time) bool {
-	return a == b || (a != nil && b != nil && a.Unix() == b.Unix())
+// equals compares times by the second, which is all that the job's copy keeps.
+func (r *Review) equals(other *Review) bool {
+	sameEnd := r.Until == other.Until || (r.Until != nil && other.Until != nil && r.Until.Unix() == other.Until.Unix())
+	return r.Decision == other.Decision && r.Revision == other.Revision && r.Note == other.Note && sameEnd
 }
 
 // ReviewState is the state at a given time, which does not wait for the job's next run.

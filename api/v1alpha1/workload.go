@@ -137,9 +137,22 @@ type Outcome struct {
 
 // Health is what is compared before and after a change.
 type Health struct {
-	Hours          int      `json:"hours"`
+	Hours          int32    `json:"hours"`
 	OOMKillsPerDay float64  `json:"oomKillsPerDay"`
 	Throttled      *float64 `json:"throttled,omitempty"`
 	MeanReplicas   float64  `json:"meanReplicas"`
 	MonthlyCost    float64  `json:"monthlyCost"`
+	// MeanCPU is the use of all pods together. CPURequest and MemoryRequest are one pod's.
+	MeanCPU       resource.Quantity `json:"meanCPU"`
+	CPURequest    resource.Quantity `json:"cpuRequest"`
+	MemoryRequest resource.Quantity `json:"memoryRequest"`
+	// Scaling is absent where the number of pods does not depend on the advice.
+	Scaling *Scaling `json:"scaling,omitempty"`
+}
+
+// Scaling is what sets the number of pods. A fixed count has equal bounds and no target.
+type Scaling struct {
+	MinReplicas          int32 `json:"minReplicas"`
+	MaxReplicas          int32 `json:"maxReplicas"`
+	TargetCPUUtilization int32 `json:"targetCPUUtilization,omitempty"`
 }

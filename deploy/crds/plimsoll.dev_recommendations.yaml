@@ -1265,6 +1265,13 @@ spec:
                           type: integer
                         name:
                           type: string
+                        otherResources:
+                          description: |-
+                            OtherResources names what else the container's resources hold, such as "limits.nvidia.com/gpu" or "claims".
+                            A patch by position must know, in order to keep them.
+                          items:
+                            type: string
+                          type: array
                         sidecar:
                           description: Sidecar is true for a container in initContainers.
                           type: boolean
@@ -1589,38 +1596,120 @@ spec:
                   after:
                     description: Health is what is compared before and after a change.
                     properties:
+                      cpuRequest:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
                       hours:
+                        format: int32
                         type: integer
+                      meanCPU:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: MeanCPU is the use of all pods together. CPURequest
+                          and MemoryRequest are one pod's.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
                       meanReplicas:
                         type: number
+                      memoryRequest:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
                       monthlyCost:
                         type: number
                       oomKillsPerDay:
                         type: number
+                      scaling:
+                        description: Scaling is absent where the number of pods does
+                          not depend on the advice.
+                        properties:
+                          maxReplicas:
+                            format: int32
+                            type: integer
+                          minReplicas:
+                            format: int32
+                            type: integer
+                          targetCPUUtilization:
+                            format: int32
+                            type: integer
+                        required:
+                        - maxReplicas
+                        - minReplicas
+                        type: object
                       throttled:
                         type: number
                     required:
+                    - cpuRequest
                     - hours
+                    - meanCPU
                     - meanReplicas
+                    - memoryRequest
                     - monthlyCost
                     - oomKillsPerDay
                     type: object
                   before:
                     description: Health is what is compared before and after a change.
                     properties:
+                      cpuRequest:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
                       hours:
+                        format: int32
                         type: integer
+                      meanCPU:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: MeanCPU is the use of all pods together. CPURequest
+                          and MemoryRequest are one pod's.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
                       meanReplicas:
                         type: number
+                      memoryRequest:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
                       monthlyCost:
                         type: number
                       oomKillsPerDay:
                         type: number
+                      scaling:
+                        description: Scaling is absent where the number of pods does
+                          not depend on the advice.
+                        properties:
+                          maxReplicas:
+                            format: int32
+                            type: integer
+                          minReplicas:
+                            format: int32
+                            type: integer
+                          targetCPUUtilization:
+                            format: int32
+                            type: integer
+                        required:
+                        - maxReplicas
+                        - minReplicas
+                        type: object
                       throttled:
                         type: number
                     required:
+                    - cpuRequest
                     - hours
+                    - meanCPU
                     - meanReplicas
+                    - memoryRequest
                     - monthlyCost
                     - oomKillsPerDay
                     type: object
@@ -1644,8 +1733,8 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               review:
-                description: Review is spec.review as the job last saw it, with the
-                  revision to which it is bound.
+                description: Review is spec.review as the job last saw it, and ReviewedRevision
+                  the advice that it is about.
                 properties:
                   decision:
                     description: Decision is what a person made of some advice.
@@ -1675,6 +1764,8 @@ spec:
                 x-kubernetes-validations:
                 - message: 'a snooze needs an end: give until, such as 2027-03-01T00:00:00Z'
                   rule: self.decision != 'Snoozed' || has(self.until)
+              reviewedRevision:
+                type: string
               revision:
                 description: Revision is a hash of the change to apply. It is absent
                   when there is none.

@@ -62,10 +62,10 @@ rules:
   - {apiGroups: [autoscaling.crane.io], resources: [effectivehorizontalpodautoscalers], verbs: [list]}
   - apiGroups: [plimsoll.dev]
     resources: [recommendations]
-    verbs: [list, create, delete]
+    verbs: [get, list, create, delete]
   - apiGroups: [plimsoll.dev]
     resources: [recommendations/status]
-    verbs: [patch]
+    verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

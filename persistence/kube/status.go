@@ -20,7 +20,8 @@ func nextStatus(object *v1alpha1.Recommendation, fresh v1alpha1.RecommendationSt
 	if sameAdvice {
 		next.Run, next.Summary, next.Workload, next.NodePool = stored.Run, stored.Summary, stored.Workload, stored.NodePool
 	}
-	next.ObservedGeneration, next.Review = object.Generation, object.BoundReview()
+	next.ObservedGeneration, next.Review = object.Generation, object.Spec.Review
+	next.ReviewedRevision = orZero(object.BoundReview()).Revision
 	review := reviewed(&v1alpha1.Recommendation{Spec: object.Spec, Status: next}, now).on(v1alpha1.ConditionReviewed)
 	next.Conditions = append(slices.Clone(fresh.Conditions), review)
 	for i := range next.Conditions {
@@ -62,7 +63,7 @@ func adviceIn(status *v1alpha1.RecommendationStatus) v1alpha1.RecommendationStat
 
 // stateIn is the codes of the conditions and of the findings that need a person, and what the next run must remember.
 func stateIn(status *v1alpha1.RecommendationStatus) v1alpha1.RecommendationStatus {
-	kept := v1alpha1.RecommendationStatus{ObservedGeneration: status.ObservedGeneration, Review: status.Review}
+	kept := v1alpha1.RecommendationStatus{ObservedGeneration: status.ObservedGeneration, Review: status.Review, ReviewedRevision: status.ReviewedRevision}
 	for _, c := range status.Conditions {
 		kept.Conditions = append(kept.Conditions, metav1.Condition{Type: c.Type, Status: c.Status, Reason: c.Reason})
 	}

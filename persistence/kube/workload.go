@@ -104,16 +104,6 @@ func toReplay(r *advice.Replay) *v1alpha1.Replay {
 	}
 }
 
-func toOutcome(o *advice.Outcome) *v1alpha1.Outcome {
-	if o == nil {
-		return nil
-	}
-	return &v1alpha1.Outcome{
-		Revision: o.Revision, Since: metav1.NewTime(o.Since).Rfc3339Copy(), Before: v1alpha1.Health(o.Before), After: (*v1alpha1.Health)(o.After),
-		Regressed: o.Regressed, MonthlySavings: o.MonthlySavings,
-	}
-}
-
 func toTime(t *time.Time) *metav1.Time {
 	if t == nil || t.IsZero() {
 		return nil
@@ -173,6 +163,11 @@ func Workload(object *v1alpha1.Recommendation) *advice.Workload {
 			CPU: advice.CPU{Resource: fromResource(c.CPU, cores)}, Memory: advice.Memory{Resource: fromResource(c.Memory, bytes)},
 		})
 	}
+	for _, c := range change.Containers {
+		if container := w.Container(c.Name); container != nil {
+			container.OtherResources = c.OtherResources
+		}
+	}
 	for _, f := range status.Findings {
 		w.Findings = append(w.Findings, advice.Finding{Reason: advice.Reason(f.Reason), Severity: advice.Severity(f.Severity), Message: f.Message})
 	}
@@ -192,15 +187,5 @@ func fromResource[T usage.Amount](r v1alpha1.ResourceAdvice, read func(*resource
 	return advice.Resource[T]{
 		Request: amount(r.Request), Limit: amount(r.Limit), Reason: advice.Reason(r.Reason),
 		RecommendedRequest: amount(r.RecommendedRequest), RecommendedLimit: amount(r.RecommendedLimit),
-	}
-}
-
-func fromOutcome(o *v1alpha1.Outcome) *advice.Outcome {
-	if o == nil {
-		return nil
-	}
-	return &advice.Outcome{
-		Revision: o.Revision, Since: o.Since.UTC(), Before: advice.Health(o.Before), After: (*advice.Health)(o.After),
-		Regressed: o.Regressed, MonthlySavings: o.MonthlySavings,
 	}
 }

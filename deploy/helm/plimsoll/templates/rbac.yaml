@@ -31,10 +31,10 @@
 {{- if .Values.publish }}
 - apiGroups: [plimsoll.dev]
   resources: [recommendations]
-  verbs: [list, create, delete]
+  verbs: [get, list, create, delete]
 - apiGroups: [plimsoll.dev]
   resources: [recommendations/status]
-  verbs: [patch]
+  verbs: [update]
 {{- end }}
 {{- end }}
 
