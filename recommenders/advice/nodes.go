@@ -42,6 +42,8 @@ type ClusterScenario struct {
 	BusiestHour *time.Time `json:"busiestHour"`
 	// Waves is the order across pools. Each pool's waves are these, without the other pools' nodes.
 	Waves List[List[string]] `json:"waves"`
+	// Rehearsals is how many simulated drains in a row the plan passed.
+	Rehearsals int `json:"rehearsals"`
 	// Blockers is ranked by worth.
 	Blockers List[Blocker] `json:"blockers"`
 }
@@ -78,7 +80,7 @@ type Scenario struct {
 	Waves          List[List[string]] `json:"waves"`
 	Kept           List[KeptNode]     `json:"kept"`
 	MonthlySavings float64            `json:"monthlySavings"`
-	// ShortfallNodes is what the pool lacks in this scenario.
+	// ShortfallNodes is what the pool lacks in this scenario at its busiest hour, pending pods included.
 	ShortfallNodes float64 `json:"shortfallNodes"`
 }
 
@@ -101,8 +103,11 @@ type KeptNode struct {
 type Blocker struct {
 	Reason Reason `json:"reason"`
 	// Object is such as "PodDisruptionBudget shop/keep-auth".
-	Object       string       `json:"object"`
+	Object string `json:"object"`
+	// Nodes is all that it holds. FreedNodes is how many more could go without it, and MonthlyWorth what those cost.
+	// Blockers compete for the same spare room, so their worths do not add up.
 	Nodes        List[string] `json:"nodes"`
+	FreedNodes   int          `json:"freedNodes"`
 	MonthlyWorth float64      `json:"monthlyWorth"`
 	Message      string       `json:"message"`
 }
