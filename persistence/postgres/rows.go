@@ -1,0 +1,167 @@
+package postgres
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// target is the columns that name a workload.
+type target struct {
+	Cluster, Namespace, Kind, Name string
+	Team                           *string
+}
+
+func targetOf(run advice.Run, w *advice.Workload) target {
+	return target{Cluster: run.Cluster, Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Team: w.Team}
+}
+
+type workloadRow struct {
+	ID                      rowID  `gorm:"type:uuid"`
+	Target                  target `gorm:"embedded"`
+	RunSeq                  int64
+	RunName                 string
+	Clock                   time.Time
+	FirstSeen               *time.Time
+	Revision                *string
+	Replicas                *int32
+	PodHours, Cost, Savings *float64
+	AtRisk                  bool
+
+	AppliedRevision                       *string
+	AppliedAt                             *time.Time
+	Regressed                             *bool
+	Realised                              *float64
+	HoursSince                            *int
+	OomKillsBefore, OomKillsSince         *float64
+	ThrottledBefore, ThrottledSince       *float64
+	MeanReplicasBefore, MeanReplicasSince *float64
+}
+
+func (workloadRow) TableName() string { return "plimsoll.workloads" }
+
+func newWorkloadRow(id rowID, run advice.Run, seq int64, w *advice.Workload) workloadRow {
+	row := workloadRow{
+		ID: id, Target: targetOf(run, w), RunSeq: seq, RunName: run.ID, Clock: run.Now, FirstSeen: orNull(w.FirstSeen),
+		Revision: w.Revision, Replicas: w.Replicas, PodHours: &w.PodHours, Cost: w.MonthlyCost, Savings: w.MonthlySavings, AtRisk: w.AtRisk(),
+	}
+	if o := w.Outcome; o != nil {
+		row.AppliedRevision, row.AppliedAt, row.Regressed, row.Realised = &o.Revision, &o.Since, &o.Regressed, o.MonthlySavings
+		row.OomKillsBefore, row.ThrottledBefore, row.MeanReplicasBefore = &o.Before.OOMKillsPerDay, o.Before.Throttled, &o.Before.MeanReplicas
+		if after := o.After; after != nil {
+			row.HoursSince = &after.Hours
+			row.OomKillsSince, row.ThrottledSince, row.MeanReplicasSince = &after.OOMKillsPerDay, after.Throttled, &after.MeanReplicas
+		}
+	}
+	return row
+}
+
+type documentRow struct {
+	WorkloadID rowID `gorm:"type:uuid"`
+	Advice     []byte
+}
+
+func (documentRow) TableName() string { return "plimsoll.documents" }
+
+type containerRow struct {
+	WorkloadID        rowID `gorm:"type:uuid"`
+	Name              string
+	Sidecar, Injected bool
+	CPU               resourceColumns[usage.Cores] `gorm:"embedded;embeddedPrefix:cpu_"`
+	Memory            resourceColumns[usage.Bytes] `gorm:"embedded;embeddedPrefix:memory_"`
+	StartupMax        *usage.Cores
+	Throttled         *float64
+	OomKills          int
+}
+
+func (containerRow) TableName() string { return "plimsoll.containers" }
+
+type resourceColumns[T usage.Amount] struct {
+	Request, Limit, AdvisedRequest, AdvisedLimit *T
+	Reason, Rule                                 *advice.Reason
+	Explanation                                  *string
+	P50, P95, Max                                *T
+	CoveredHours                                 int
+	Exceeded                                     *float64
+}
+
+func newContainerRow(id rowID, c *advice.Container) containerRow {
+	return containerRow{
+		WorkloadID: id, Name: c.Name, Sidecar: c.Sidecar, Injected: c.Injected,
+		CPU: newResourceColumns(&c.CPU.Resource), Memory: newResourceColumns(&c.Memory.Resource),
+		StartupMax: c.CPU.StartupMax, Throttled: c.CPU.Throttled, OomKills: c.Memory.OOMKills,
+	}
+}
+
+func newResourceColumns[T usage.Amount](r *advice.Resource[T]) resourceColumns[T] {
+	columns := resourceColumns[T]{
+		Request: r.Request, Limit: r.Limit, AdvisedRequest: r.RecommendedRequest, AdvisedLimit: r.RecommendedLimit,
+		Reason: orNull(r.Reason), Rule: orNull(r.Rule), Explanation: orNull(r.Explanation),
+		P50: r.P50, P95: r.P95, Max: r.Max, CoveredHours: r.CoveredHours,
+	}
+	if r.Backtest != nil {
+		columns.Exceeded = &r.Backtest.Exceeded
+	}
+	return columns
+}
+
+type autoscalerRow struct {
+	WorkloadID                                            rowID `gorm:"type:uuid"`
+	Action                                                advice.Action
+	Reason                                                *advice.Reason
+	Message                                               *string
+	MinReplicas, MaxReplicas, Target, Replicas            *int32
+	Metrics                                               *string
+	PresentMinReplicas, PresentMaxReplicas, PresentTarget *int32
+	Present                                               replayColumns `gorm:"embedded;embeddedPrefix:present_"`
+	Proposed                                              replayColumns `gorm:"embedded;embeddedPrefix:proposed_"`
+	CycleHours                                            *int
+}
+
+func (autoscalerRow) TableName() string { return "plimsoll.autoscalers" }
+
+type replayColumns struct {
+	CoreHours                           *float64
+	OverloadedMinutes, MinutesAtMaximum *int
+}
+
+func newAutoscalerRow(id rowID, a *advice.Autoscaler) autoscalerRow {
+	row := autoscalerRow{
+		WorkloadID: id, Action: a.Action, Reason: orNull(a.Reason), Message: orNull(a.Message),
+		MinReplicas: a.MinReplicas, MaxReplicas: a.MaxReplicas, Target: a.TargetCPUUtilization, Replicas: a.Replicas,
+		Metrics: new(jsonb(a.Metrics)), Present: newReplayColumns(a.Present), Proposed: newReplayColumns(a.Proposed),
+	}
+	if present := a.PresentScaling(); present != nil {
+		row.PresentMinReplicas, row.PresentMaxReplicas = &present.MinReplicas, &present.MaxReplicas
+		row.PresentTarget = orNull(present.TargetCPUUtilization)
+	}
+	if a.Cycle != nil {
+		row.CycleHours = &a.Cycle.PeriodHours
+	}
+	return row
+}
+
+func newReplayColumns(r *advice.Replay) replayColumns {
+	if r == nil {
+		return replayColumns{}
+	}
+	return replayColumns{CoreHours: &r.CoreHours, OverloadedMinutes: &r.OverloadedMinutes, MinutesAtMaximum: &r.MinutesAtMaximum}
+}
+
+type findingRow struct {
+	WorkloadID rowID `gorm:"type:uuid"`
+	advice.Finding
+}
+
+func (findingRow) TableName() string { return "plimsoll.findings" }
+
+// jsonb spells a list without floats for a jsonb column, which refuses an escaped NUL.
+func jsonb[T any](list advice.List[T]) string {
+	document, _ := json.Marshal(list) // only floats can fail
+	// Escaped backslashes are set aside first, so that the text `\u0000` is not taken for a NUL.
+	document = bytes.ReplaceAll(document, []byte(`\\`), []byte(`\u005c`))
+	return string(bytes.ReplaceAll(document, []byte(`\u0000`), []byte(`\ufffd`)))
+}

@@ -1,0 +1,158 @@
+package outcome
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// tally counts the values that advice changed, and those of them that the workload now has.
+type tally struct{ advised, adopted int }
+
+func (t *tally) count(adopted bool) {
+	t.advised++
+	if adopted {
+		t.adopted++
+	}
+}
+
+func countAmount[T usage.Amount](t *tally, was, advised, now *T) {
+	if advised != nil && !equal(was, advised) {
+		t.count(equal(now, advised))
+	}
+}
+
+func equal[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
+
+// applied reports whether the workload has taken on the previous advice. Requests and scaling are one change, so
+// half of it does not count. Limits cost nothing, and count only where they were the whole change.
+func (in Input) applied() bool {
+	var change, limits tally
+	for _, was := range in.Previous.Containers {
+		if was.Injected {
+			continue
+		}
+		now := cmp.Or(in.Current.Container(was.Name), &advice.Container{})
+		countAmount(&change, was.CPU.Request, was.CPU.RecommendedRequest, now.CPU.Request)
+		countAmount(&change, was.Memory.Request, was.Memory.RecommendedRequest, now.Memory.Request)
+		countAmount(&limits, was.CPU.Limit, was.CPU.RecommendedLimit, now.CPU.Limit)
+		countAmount(&limits, was.Memory.Limit, was.Memory.RecommendedLimit, now.Memory.Limit)
+	}
+	if rescales(in.Previous) {
+		change.count(in.scalesAsAdvised())
+	}
+	if change.advised == 0 {
+		change = limits
+	}
+	return change.advised > 0 && change.adopted == change.advised
+}
+
+// rescales reports whether advice changes the autoscaler or the fixed count.
+func rescales(w *advice.Workload) bool {
+	a := w.Autoscaler
+	return a.Action == advice.Create || a.Action == advice.Patch || a.Replicas != nil && w.Replicas != nil && *a.Replicas != *w.Replicas
+}
+
+func (in Input) scalesAsAdvised() bool {
+	was := &in.Previous.Autoscaler
+	if was.Action == advice.None {
+		return in.autoscaler() == nil && equal(in.Current.Replicas, was.Replicas)
+	}
+	now := in.autoscaler()
+	if was.Change == nil {
+		return now != nil && equal(now, was.AdvisedScaling())
+	}
+	if !equal(now, advice.ScalingOf(was.Change.To)) {
+		return false
+	}
+	// A patch of something else, such as a memory target, is in place once it is no longer advised.
+	return !equal(now, was.PresentScaling()) || in.Current.Autoscaler.Change == nil
+}
+
+// autoscaler is the settings of the workload's autoscaler, or nil without one.
+func (in Input) autoscaler() *advice.Scaling {
+	if s := in.Current.Autoscaler.PresentScaling(); s != nil || len(in.Workload.HPAs) == 0 {
+		return s
+	}
+	spec := in.Workload.HPAs[0].Spec // the recommender says nothing of an autoscaler that it has no data for
+	return advice.ScalingOf(v1alpha1.AutoscalerSettings{MinReplicas: *cmp.Or(spec.MinReplicas, new(int32(1))), MaxReplicas: spec.MaxReplicas, Metrics: spec.Metrics})
+}
+
+func (in Input) scaling() *advice.Scaling { return cmp.Or(in.autoscaler(), fixed(in.Current.Replicas)) }
+
+func previousScaling(w *advice.Workload) *advice.Scaling {
+	return cmp.Or(w.Autoscaler.PresentScaling(), fixed(w.Replicas))
+}
+
+func fixed(replicas *int32) *advice.Scaling {
+	if replicas == nil {
+		return nil
+	}
+	return &advice.Scaling{MinReplicas: *replicas, MaxReplicas: *replicas}
+}
+
+// reverted reports whether someone has, since the last run, taken the workload back to where it was before, or past
+// that. A smaller adjustment by hand is no revert: the savings follow the requests as they are.
+func (in Input) reverted(before advice.Health) bool {
+	was, _ := in.Previous.PodRequests()
+	now, _ := in.Current.PodRequests()
+	if now != was {
+		cost := func(r advice.Requests) float64 { return in.Prices.Hourly(r.CPU, r.Memory) }
+		gained, left := cost(before.Requests)-cost(was), cost(before.Requests)-cost(now)
+		if now == before.Requests || gained*left < 0 {
+			return true
+		}
+	}
+	if before.Scaling == nil || equal(in.scaling(), previousScaling(in.Previous)) {
+		return false
+	}
+	lostAutoscaler := in.Previous.Autoscaler.PresentScaling() != nil && in.autoscaler() == nil
+	return lostAutoscaler || equal(in.scaling(), before.Scaling)
+}
+
+// stalePods counts the active pods, and those of them whose requests are not the template's.
+func (in Input) stalePods() (stale, active int) {
+	for _, pod := range in.Workload.Pods {
+		if !cluster.IsTerminal(pod) {
+			active++
+			if !in.hasTemplateRequests(pod) {
+				stale++
+			}
+		}
+	}
+	return stale, active
+}
+
+func (in Input) hasTemplateRequests(pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(cluster.LongRunning(&pod.Spec), func(running cluster.Container) bool {
+		c, requests := in.Current.Container(running.Name), running.Resources.Requests
+		return c != nil && !c.Injected && (c.CPU.Request != nil && requests.Cpu().Cmp(cluster.Quantity(*c.CPU.Request)) != 0 ||
+			c.Memory.Request != nil && requests.Memory().Cmp(cluster.Quantity(*c.Memory.Request)) != 0)
+	})
+}
+
+// lastHourBeforeChange ends the time before. Runs may be days apart, and harm done since the rollout must not pass
+// for how things always were, so it is the start of the oldest pod with the new requests, if that leaves a day.
+func (in Input) lastHourBeforeChange() usage.Hour {
+	end := wholeHours(in.Now)
+	was, _ := in.Previous.PodRequests()
+	if now, _ := in.Current.PodRequests(); now == was {
+		return end
+	}
+	rollout := end
+	for _, pod := range in.Workload.Pods {
+		if in.hasTemplateRequests(pod) {
+			rollout = min(rollout, wholeHours(pod.CreationTimestamp.Time))
+		}
+	}
+	if len(in.History.Within(usage.Span{To: rollout}).Slices) < hoursPerDay {
+		return end
+	}
+	return rollout
+}

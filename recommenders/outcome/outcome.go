@@ -1,0 +1,100 @@
+// Package outcome follows a workload after its advice is applied: whether it fares worse, and what is really saved.
+package outcome
+
+import (
+	"time"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// The reasons of this package's findings.
+const (
+	MoreOOMKills   advice.Reason = "RegressedOOMKills"
+	MoreThrottling advice.Reason = "RegressedThrottling"
+	MoreReplicas   advice.Reason = "RegressedReplicas"
+	Reverted       advice.Reason = "AdviceReverted"
+	RolloutPending advice.Reason = "RolloutPending"
+)
+
+// Input is one workload, in one run.
+type Input struct {
+	Workload *cluster.Workload
+	History  usage.History
+	// Previous is the last run's advice, or nil. Current is this run's, with its containers and autoscaler.
+	Previous, Current *advice.Workload
+	Prices            config.Prices
+	Now               time.Time
+}
+
+// Track gives the workload's outcome, which is nil unless it runs with advice.
+func Track(in Input) (*advice.Outcome, []advice.Finding) {
+	if in.Previous == nil {
+		return nil, nil
+	}
+	carried := in.Previous.Outcome
+	if in.History.Partial {
+		return carried, nil // the previous advice stays stored too, so the next run can still notice
+	}
+	var outcome advice.Outcome
+	switch {
+	case in.applied():
+		outcome = in.start()
+	case carried == nil:
+		return nil, nil
+	case in.reverted(carried.Before):
+		return nil, []advice.Finding{advice.Findingf(advice.Note, Reverted,
+			"%s no longer runs with the advice applied on %s, so its savings are no longer counted", in.name(), day(carried.Since))}
+	default:
+		outcome = advice.Outcome{Revision: carried.Revision, Since: carried.Since, Before: carried.Before}
+	}
+
+	if stale, active := in.stalePods(); 2*stale > active {
+		return &outcome, []advice.Finding{advice.Findingf(advice.Note, RolloutPending,
+			"%s has the advice in its template, but %d of its %d pods run with other requests; nothing is counted until they are replaced",
+			in.name(), stale, active)}
+	}
+	outcome.After = in.after(&outcome)
+	outcome.MonthlySavings = in.realised(&outcome)
+	findings := in.regressions(&outcome)
+	outcome.Regressed = len(findings) > 0
+	return &outcome, findings
+}
+
+// start begins to follow the previous advice. A second change keeps the first one's Before, so that savings add up.
+func (in Input) start() advice.Outcome {
+	outcome := advice.Outcome{Revision: in.Previous.Change().Revision(), Since: in.Now.UTC()}
+	if in.Previous.Revision != nil {
+		outcome.Revision = *in.Previous.Revision
+	}
+	if earlier := in.Previous.Outcome; earlier != nil {
+		outcome.Before = earlier.Before
+	} else {
+		requests, _ := in.Previous.PodRequests()
+		outcome.Before = in.measure(usage.Span{From: in.History.Window.From, To: in.lastHourBeforeChange()}, requests)
+	}
+	if s := previousScaling(in.Previous); outcome.Before.Scaling == nil && s != nil && (s.TargetCPUUtilization > 0 || rescales(in.Previous)) {
+		outcome.Before.Scaling = s
+	}
+	return outcome
+}
+
+func (in Input) after(outcome *advice.Outcome) *advice.Health {
+	requests, _ := in.Current.PodRequests()
+	after := in.measure(usage.Span{From: usage.HourOf(outcome.Since) + 1, To: wholeHours(in.Now)}, requests)
+	if after.Hours == 0 {
+		return nil
+	}
+	if outcome.Before.Scaling != nil {
+		after.Scaling = in.scaling()
+	}
+	return &after
+}
+
+func (in Input) name() string {
+	return in.Current.Kind + " " + in.Current.Namespace + "/" + in.Current.Name
+}
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
