@@ -35,7 +35,7 @@ func writeTable(p *page, view *advice.Result, all int, options Options) {
 	if !options.RisksOnly {
 		p.changes(changes, cmp.Or(options.Top, defaultWorkloads), cmp.Or(options.Sort, BySavings))
 	}
-	p.regressions(view.Workloads)
+	p.applied(sumApplied(view.Workloads))
 	p.pools(view.NodePlan, cmp.Or(options.Top, defaultBlockers))
 	p.totals(view)
 	if examples := append(atRisk, changes...); len(examples) > 0 {
@@ -45,13 +45,21 @@ func writeTable(p *page, view *advice.Result, all int, options Options) {
 
 func (p *page) overview(view *advice.Result, all int) {
 	run, totals := view.Run, view.Totals
-	p.say(bold, "", "Cluster %s: %s of history to %s", run.Cluster, words.Length(run.Now.Sub(run.HistoryStart)), words.Time(run.Now))
+	p.say(bold, "", "Cluster %s: %s", run.Cluster, historyText(run))
 	count := words.Count(all, "workload")
 	if len(view.Workloads) < all {
 		count = words.Number(len(view.Workloads)) + " of " + count + " match the filters"
 	}
 	p.say(plain, "", "%s: %s at risk, %s with a change to make%s.", count, words.Number(totals.AtRisk),
 		words.Number(totals.WithChanges), withoutAdvice(view.Workloads))
+	p.warnings(run)
+}
+
+func historyText(run advice.Run) string {
+	return words.Length(run.Now.Sub(run.HistoryStart)) + " of history to " + words.Time(run.Now)
+}
+
+func (p *page) warnings(run advice.Run) {
 	if run.Status == advice.Partial {
 		p.say(red, "", "This result is partial: a read or a write failed.")
 	}
@@ -229,22 +237,30 @@ func moneyCell(savings *float64) cell {
 	return in(green, words.Money(*savings))
 }
 
-// regressions sums up the advice that has been applied.
-func (p *page) regressions(workloads []advice.Workload) {
-	applied, regressed, realised := 0, 0, 0.0
+// applied sums up the workloads that run with advice.
+type applied struct {
+	Workloads, Regressed int
+	MonthlySavings       float64
+}
+
+func sumApplied(workloads []advice.Workload) (sum applied) {
 	for i := range workloads {
 		if outcome := workloads[i].Outcome; outcome != nil {
-			applied++
-			realised += orZero(outcome.MonthlySavings)
+			sum.Workloads++
+			sum.MonthlySavings += orZero(outcome.MonthlySavings)
 			if outcome.Regressed {
-				regressed++
+				sum.Regressed++
 			}
 		}
 	}
-	if applied > 0 {
+	return sum
+}
+
+func (p *page) applied(sum applied) {
+	if sum.Workloads > 0 {
 		p.heading("Applied so far")
-		p.say(plain, indent, "Advice applied to %s %s; %s got worse since.", words.Count(applied, "workload"),
-			savesOrCosts(realised, "saves", "costs"), words.Number(regressed))
+		p.say(plain, indent, "Advice applied to %s %s; %s got worse since.", words.Count(sum.Workloads, "workload"),
+			savesOrCosts(sum.MonthlySavings, "saves", "costs"), words.Number(sum.Regressed))
 	}
 }
 

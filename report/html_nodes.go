@@ -1,0 +1,100 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/report/words"
+)
+
+// htmlBlockers is ranked, with the tail folded away.
+type htmlBlockers struct{ Open, Folded []advice.Blocker }
+
+type htmlPool struct {
+	advice.NodePool
+	Plans []htmlPlan
+}
+
+// htmlPlan is a pool under one scenario.
+type htmlPlan struct {
+	Title string
+	advice.Scenario
+	Left     int
+	Tiles    []htmlTile
+	Steps    []htmlWave
+	Blockers htmlBlockers
+}
+
+// htmlTile is a node. Wave is zero for one that stays.
+type htmlTile struct {
+	Wave  int
+	Title string
+}
+
+type htmlWave struct {
+	Number int
+	Nodes  []string
+}
+
+func (page *htmlPage) addNodes(plan advice.NodePlan) {
+	whole := orZero(plan.Cluster)
+	page.Blockers = fold(whole.Rightsized.Blockers)
+	for _, pool := range plan.NodePools {
+		page.Pools = append(page.Pools, htmlPool{NodePool: pool, Plans: []htmlPlan{
+			planOf("With today's requests", pool, pool.Current, whole.Current),
+			planOf("With the advice applied", pool, pool.Rightsized, whole.Rightsized),
+		}})
+	}
+}
+
+func fold(blockers []advice.Blocker) htmlBlockers {
+	open, _ := first(blockers, openBlockers)
+	return htmlBlockers{Open: open, Folded: blockers[len(open):]}
+}
+
+func planOf(title string, pool advice.NodePool, scenario advice.Scenario, whole advice.ClusterScenario) htmlPlan {
+	plan := htmlPlan{Title: title, Scenario: scenario, Left: pool.Nodes - scenario.Removable()}
+	costs := map[string]float64{}
+	for _, node := range pool.Members {
+		costs[node.Name] = node.MonthlyCost
+	}
+	for _, kept := range scenario.Kept {
+		plan.Tiles = append(plan.Tiles, htmlTile{Title: kept.Node + " stays: " + words.Sentence(kept.Message)})
+	}
+	// Waves carry their number across pools, which is the order to drain in.
+	for i, nodes := range scenario.Waves {
+		if len(nodes) == 0 {
+			continue
+		}
+		across := slices.IndexFunc(whole.Waves, func(wave advice.List[string]) bool { return slices.Contains(wave, nodes[0]) })
+		wave := htmlWave{Number: max(i, across) + 1, Nodes: nodes}
+		plan.Steps = append(plan.Steps, wave)
+		for _, node := range nodes {
+			plan.Tiles = append(plan.Tiles, htmlTile{Wave: wave.Number, Title: fmt.Sprintf("%s goes in wave %d", node, wave.Number)})
+		}
+	}
+	plan.Blockers = fold(blockersWithin(whole.Blockers, costs))
+	return plan
+}
+
+// blockersWithin ranks the blockers by their part in one pool, whose nodes have these costs.
+func blockersWithin(all []advice.Blocker, costs map[string]float64) (blockers []advice.Blocker) {
+	for _, b := range all {
+		part := advice.Blocker{Reason: b.Reason, Object: b.Object, Message: b.Message}
+		for _, node := range b.Nodes {
+			if cost, member := costs[node]; member {
+				part.Nodes, part.MonthlyWorth = append(part.Nodes, node), part.MonthlyWorth+cost
+			}
+		}
+		if len(part.Nodes) == len(b.Nodes) {
+			part = b
+		}
+		if len(part.Nodes) > 0 {
+			blockers = append(blockers, part)
+		}
+	}
+	slices.SortStableFunc(blockers, func(a, b advice.Blocker) int { return cmp.Compare(b.MonthlyWorth, a.MonthlyWorth) })
+	return blockers
+}
