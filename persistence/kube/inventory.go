@@ -121,7 +121,8 @@ func (v *Inventory) Previous() map[cluster.Key]*advice.Workload {
 }
 
 // Reviews is the decisions on this installation's objects, whether or not they still hold, sorted by target.
-func (v *Inventory) Reviews() (reviews []advice.Review) {
+func (v *Inventory) Reviews() []advice.Review {
+	reviews := []advice.Review{} // to the database nil means not read, and empty that none is left
 	for _, object := range v.own {
 		if review, ok := ReviewOf(object); ok {
 			reviews = append(reviews, review)

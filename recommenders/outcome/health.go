@@ -56,7 +56,7 @@ func (in Input) measure(span usage.Span, requests advice.Requests) advice.Health
 	hours := float64(health.Hours)
 	health.OOMKillsPerDay = round(float64(kills) / hours * hoursPerDay)
 	health.MeanReplicas = round(history.PodHours() / hours)
-	health.MeanCPU = usage.Cores(round(float64(milliMinutes) / 1000 / usage.MinutesPerHour / hours))
+	health.MeanCPU = usage.Cores(float64(milliMinutes) / 1000 / usage.MinutesPerHour / hours).Milli().Cores()
 	health.MonthlyCost = advice.RoundMoney(in.monthlyCost(requests, health.MeanReplicas))
 	return health
 }
@@ -70,7 +70,7 @@ func total(demand *usage.Demand) (milliMinutes uint64) {
 	return milliMinutes
 }
 
-// round keeps four decimals, which survive a Recommendation's quantities unchanged.
+// round keeps four decimals.
 func round(f float64) float64 { return math.Round(f*1e4) / 1e4 }
 
 func (in Input) monthlyCost(requests advice.Requests, replicas float64) float64 {
