@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -23,6 +24,19 @@ type stagedPart struct {
 type stagedWorkload struct {
 	Advice    advice.Workload  `json:"advice"`
 	Footprint advice.Footprint `json:"footprint"`
+}
+
+// Clock is the clock of the first process that began a run.
+func (db *DB) Clock(ctx context.Context, clusterName, runID string) (clock time.Time, err error) {
+	err = db.read(ctx, "look the run up", func(t tx) error {
+		rows, err := query[struct{ Clock time.Time }](t, `SELECT clock FROM plimsoll.runs WHERE id = $1`, idOf(clusterName, runID))
+		if err != nil || len(rows) == 0 {
+			return cmp.Or(err, fmt.Errorf("run %s has not begun", runID))
+		}
+		clock = rows[0].Clock
+		return nil
+	})
+	return clock, err
 }
 
 // SaveShard stages the result of shard index of count, where readers don't see it. A repeat replaces it, and once
