@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -23,6 +24,7 @@ type Builder struct {
 	quotas        objects[*corev1.ResourceQuota]
 	claims        objects[*corev1.PersistentVolumeClaim]
 	volumes       objects[*corev1.PersistentVolume]
+	csiNodes      objects[*storagev1.CSINode]
 	vpas          objects[*VPA]
 	scaledObjects objects[*ScaledObject]
 	effectiveHPAs objects[*EffectiveHPA]
@@ -78,6 +80,8 @@ func (b *Builder) Add(object metav1.Object) {
 		b.claims.put("", trimmed(o))
 	case *corev1.PersistentVolume:
 		b.volumes.put("", trimmed(o))
+	case *storagev1.CSINode:
+		b.csiNodes.put("", trimmed(o))
 	case *VPA:
 		b.vpas.put("", trimmed(o))
 	case *ScaledObject:

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 )
 
 // Snapshot is a cluster at one instant. Its objects are trimmed and share memory: copy one before changing it.
@@ -25,6 +26,7 @@ type Snapshot struct {
 	quotas      map[string][]*corev1.ResourceQuota
 	claims      map[Key]*corev1.PersistentVolumeClaim
 	volumes     map[string]*corev1.PersistentVolume
+	csiNodes    map[string]*storagev1.CSINode
 	pods        map[Key]*corev1.Pod
 	// controllers has every owner that exists, with its own controller or the zero Ref.
 	controllers map[Key]Ref
@@ -88,3 +90,6 @@ func (s *Snapshot) Claim(namespace, name string) *corev1.PersistentVolumeClaim {
 
 // Volume finds a PersistentVolume, or nil.
 func (s *Snapshot) Volume(name string) *corev1.PersistentVolume { return s.volumes[name] }
+
+// CSINode finds what a node's storage drivers say of it, or nil.
+func (s *Snapshot) CSINode(node string) *storagev1.CSINode { return s.csiNodes[node] }

@@ -12,6 +12,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -49,6 +50,7 @@ var Resources = []Resource{
 	{GroupVersionResource: in("", "v1", "namespaces"), Kind: "Namespace", ClusterScoped: true, empty: empty[corev1.Namespace]},
 	{GroupVersionResource: in("", "v1", "persistentvolumes"), Kind: "PersistentVolume", ClusterScoped: true, ForNodePlan: true, empty: empty[corev1.PersistentVolume]},
 	{GroupVersionResource: in("", "v1", "persistentvolumeclaims"), Kind: "PersistentVolumeClaim", ForNodePlan: true, empty: empty[corev1.PersistentVolumeClaim]},
+	{GroupVersionResource: in(storagev1.GroupName, "v1", "csinodes"), Kind: "CSINode", ClusterScoped: true, ForNodePlan: true, empty: empty[storagev1.CSINode]},
 	{GroupVersionResource: in("", "v1", "limitranges"), Kind: "LimitRange", empty: empty[corev1.LimitRange]},
 	{GroupVersionResource: in("", "v1", "resourcequotas"), Kind: "ResourceQuota", empty: empty[corev1.ResourceQuota]},
 	{GroupVersionResource: in("", "v1", "replicationcontrollers"), Kind: cluster.KindReplicationController},

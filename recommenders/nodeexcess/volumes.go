@@ -1,6 +1,7 @@
 package nodeexcess
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -107,7 +108,19 @@ func diskDriver(volume *corev1.PersistentVolume) string {
 
 // volumeLimit is how many of a driver's disks a node can attach.
 func (f *fleet) volumeLimit(n *node, driver string) int64 {
-	return int64(f.Settings.MaxVolumes)
+	storage := f.Snapshot.CSINode(n.Name)
+	if storage == nil {
+		return int64(f.Settings.MaxVolumes)
+	}
+	for _, installed := range storage.Spec.Drivers {
+		if installed.Name == driver {
+			if installed.Allocatable == nil || installed.Allocatable.Count == nil {
+				return math.MaxInt32
+			}
+			return int64(*installed.Allocatable.Count)
+		}
+	}
+	return 0 // the pod would be bound there, and never start
 }
 
 // volumeNodes is where a volume can be used, by its node affinity and its zone labels.

@@ -6,6 +6,9 @@
 - apiGroups: [""]
   resources: [nodes, namespaces, persistentvolumes, persistentvolumeclaims]
   verbs: [list]
+- apiGroups: [storage.k8s.io]
+  resources: [csinodes]
+  verbs: [list]
 {{- end }}
 - apiGroups: [apps]
   resources: [deployments, replicasets, statefulsets, daemonsets]
