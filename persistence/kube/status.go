@@ -20,7 +20,10 @@ func nextStatus(object *v1alpha1.Recommendation, fresh v1alpha1.RecommendationSt
 	if sameAdvice {
 		next.Run, next.Summary, next.Workload, next.NodePool = stored.Run, stored.Summary, stored.Workload, stored.NodePool
 	}
-	next.ObservedGeneration, next.Review = object.Generation, object.Spec.Review
+	next.ObservedGeneration, next.Review = object.Generation, object.Spec.Review.DeepCopy()
+	if next.Review != nil && next.Review.Until != nil {
+		next.Review.Until = new(next.Review.Until.Rfc3339Copy()) // as it will read back
+	}
 	next.ReviewedRevision = orZero(object.BoundReview()).Revision
 	review := reviewed(&v1alpha1.Recommendation{Spec: object.Spec, Status: next}, now).on(v1alpha1.ConditionReviewed)
 	next.Conditions = append(slices.Clone(fresh.Conditions), review)
