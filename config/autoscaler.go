@@ -1,5 +1,7 @@
 package config
 
+import "time"
+
 // AutoscalerStrategy is how an autoscaler's settings are chosen.
 type AutoscalerStrategy string
 
@@ -9,14 +11,72 @@ const (
 	Crane  AutoscalerStrategy = "crane"
 )
 
+// AutoscalerOutput is the kind of object that a new autoscaler is.
+type AutoscalerOutput string
+
+// The kinds: autoscaling/v2's HorizontalPodAutoscaler, and Crane's EffectiveHorizontalPodAutoscaler.
+const (
+	PlainHPA     AutoscalerOutput = "hpa"
+	EffectiveHPA AutoscalerOutput = "effective"
+)
+
 // Autoscaler says how replica counts are advised.
 type Autoscaler struct {
+	Enabled  bool               `json:"enabled"`
 	Strategy AutoscalerStrategy `json:"strategy"`
+	Output   AutoscalerOutput   `json:"output"`
+	// OptIn allows a new autoscaler or count where more or fewer pods may not be safe: a StatefulSet, a single
+	// replica, or a workload that an operator runs.
+	OptIn bool `json:"optIn"`
+
+	// MinReplicas is the floor for availability. A workload that runs fewer today may go on doing so.
+	MinReplicas int `json:"minReplicas"`
+	// MaxTarget is the highest CPU utilisation target to advise, in percent.
+	MaxTarget int `json:"maxTarget"`
+	// Overload is the share of minutes in which demand may exceed the ready pods' requests.
+	Overload float64 `json:"overload"`
+	// Growth is the multiple of the peak that maxReplicas carries at the target.
+	Growth float64 `json:"growth"`
+	// SharedMemory says that the pods divide a fixed amount of memory among them, as a sharded cache does.
+	SharedMemory bool `json:"sharedMemory"`
+	// MultiCore trusts a container to use more than one core, although it has never been seen to.
+	MultiCore bool `json:"multiCore"`
+
+	// MinPeakCores, MinFluctuation and Predictable hold back a new autoscaler.
+	MinPeakCores   float64 `json:"minPeakCores"`
+	MinFluctuation float64 `json:"minFluctuation"`
+	Predictable    bool    `json:"predictable"`
+	// ReferenceHPA copies an existing HPA's other metrics into a new EffectiveHorizontalPodAutoscaler.
+	ReferenceHPA bool `json:"referenceHPA"`
+
+	// Startup is how long a pod takes to become ready, where the history does not say.
+	Startup Duration `json:"startup"`
+	// Tolerance and DownscaleStabilization repeat the flags of the cluster's kube-controller-manager.
+	Tolerance              float64  `json:"tolerance"`
+	DownscaleStabilization Duration `json:"downscaleStabilization"`
 }
 
-func defaultAutoscaler() Autoscaler { return Autoscaler{Strategy: Replay} }
+func defaultAutoscaler() Autoscaler {
+	return Autoscaler{
+		Enabled: true, Strategy: Replay, Output: PlainHPA,
+		MinReplicas: 2, MaxTarget: 85, Overload: 0.001, Growth: 1.5,
+		MinPeakCores: 1, MinFluctuation: 1.5, ReferenceHPA: true,
+		Startup: Duration(time.Minute), Tolerance: 0.1, DownscaleStabilization: Duration(5 * time.Minute),
+	}
+}
 
 func (a Autoscaler) validate(p *problems) {
 	p.require(a.Strategy == Replay || a.Strategy == Crane,
 		"autoscaler.strategy (--autoscaler-strategy) is %q: choose replay or crane", a.Strategy)
+	p.require(a.Output == PlainHPA || a.Output == EffectiveHPA, "autoscaler.output is %q: choose hpa or effective", a.Output)
+	p.within("autoscaler.minReplicas", float64(a.MinReplicas), 1, 1000)
+	p.within("autoscaler.maxTarget", float64(a.MaxTarget), 10, 100)
+	p.within("autoscaler.overload", a.Overload, 0, 0.1)
+	p.within("autoscaler.growth", a.Growth, 1, 10)
+	p.within("autoscaler.minPeakCores", a.MinPeakCores, 0, 10000)
+	p.within("autoscaler.minFluctuation", a.MinFluctuation, 1, 100)
+	p.within("autoscaler.tolerance", a.Tolerance, 0, 0.5)
+	p.require(a.Startup.Std() <= time.Hour, "autoscaler.startup is %v: give at most 1h", a.Startup)
+	p.require(a.DownscaleStabilization.Std() <= time.Hour,
+		"autoscaler.downscaleStabilization is %v: give at most 1h", a.DownscaleStabilization)
 }

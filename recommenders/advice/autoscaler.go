@@ -16,6 +16,53 @@ const (
 	None   Action = "None"
 )
 
+// Reasons for a Create or a Patch.
+const (
+	DemandVaries       Reason = "DemandVaries"
+	Overloaded         Reason = "Overloaded"
+	Overprovisioned    Reason = "Overprovisioned"
+	BelowFloor         Reason = "BelowFloor"
+	NoRoomToGrow       Reason = "NoRoomToGrow"
+	FollowsRequest     Reason = "FollowsRequest"
+	DiffersFromFormula Reason = "DiffersFromFormula"
+)
+
+// Reasons for the action None, besides the shared ones.
+const (
+	WellTuned          Reason = "WellTuned"
+	FlatDemand         Reason = "FlatDemand"
+	TinyDemand         Reason = "TinyDemand"
+	Unhealthy          Reason = "Unhealthy"
+	NotPredictable     Reason = "NotPredictable"
+	NotScalable        Reason = "NotScalable"
+	NotOptedIn         Reason = "NotOptedIn"
+	ScaledToZero       Reason = "ScaledToZero"
+	MissingCPURequest  Reason = "MissingCPURequest"
+	NoCPUMetric        Reason = "NoCPUMetric"
+	VerticallyScaled   Reason = "VerticallyScaled"
+	SeveralAutoscalers Reason = "SeveralAutoscalers"
+	ManagedAutoscaler  Reason = "ManagedAutoscaler"
+	AutoscalerDisabled Reason = "AutoscalerDisabled"
+)
+
+// Findings about an autoscaler. SeveralAutoscalers and MissingCPURequest are findings too.
+const (
+	PinnedAtMaximum    Reason = "PinnedAtMaximum"
+	UnseenMetrics      Reason = "UnseenMetrics"
+	UntestedPodLoad    Reason = "UntestedPodLoad"
+	StartupMayScale    Reason = "StartupMayScale"
+	MemoryTargetMoved  Reason = "MemoryTargetMoved"
+	ScaleAhead         Reason = "ScaleAhead"
+	PreviewAutoscaler  Reason = "PreviewAutoscaler"
+	ShortDemandHistory Reason = "ShortDemandHistory"
+)
+
+// Rules for a request that the autoscaler's advice sets.
+const (
+	KeptForAutoscaler Reason = "KeptForAutoscaler"
+	TotalDemand       Reason = "TotalDemand"
+)
+
 // Autoscaler is the advice on how many pods to run.
 type Autoscaler struct {
 	Action  Action `json:"action"`
@@ -34,6 +81,10 @@ type Autoscaler struct {
 	// Present and Proposed are the same demand replayed under today's settings and under the advised ones.
 	Present  *Replay `json:"present"`
 	Proposed *Replay `json:"proposed"`
+	// HeldOut is null without a search, or when the history is too short to hold days back.
+	HeldOut *HeldOut `json:"heldOut"`
+	// StartupSeconds is how long the replay's pods take to become ready.
+	StartupSeconds *int `json:"startupSeconds"`
 	// Cycle is null when demand has no period.
 	Cycle *Cycle `json:"cycle"`
 }
@@ -50,10 +101,23 @@ type Replay struct {
 	ScaleEvents          int     `json:"scaleEvents"`
 }
 
+// HeldOut is how the settings that a search chose without the history's last days fared on those days.
+type HeldOut struct {
+	Days              int `json:"days"`
+	Minutes           int `json:"minutes"`
+	OverloadedMinutes int `json:"overloadedMinutes"`
+	// Passed is false when that was more than allowed. The advice is then stricter, so as to hold on those days too.
+	Passed bool `json:"passed"`
+}
+
 // Cycle is a period in demand.
 type Cycle struct {
 	// PeriodHours is 24 or 168.
 	PeriodHours int `json:"periodHours"`
+	// ForecastPeak is the highest total CPU expected in the next period, in cores.
+	ForecastPeak float64 `json:"forecastPeak"`
+	// ScheduleTarget is the CPU utilisation target that goes with the schedule.
+	ScheduleTarget *int32 `json:"scheduleTarget"`
 	// Schedule is empty unless scaling ahead beats reacting. CoreHoursSaved and OverloadedMinutesSaved say by how much.
 	Schedule               List[ScheduledMinimum] `json:"schedule"`
 	CoreHoursSaved         float64                `json:"coreHoursSaved"`

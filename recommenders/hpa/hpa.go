@@ -2,8 +2,12 @@
 package hpa
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/config"
@@ -29,6 +33,7 @@ type Input struct {
 type Result struct {
 	Autoscaler advice.Autoscaler
 	// Containers is the input's, with requests replaced wherever an autoscaler or a new count makes per-pod sizing wrong.
+	// A memory request is changed only to hold it at its present value.
 	Containers []advice.Container
 	Findings   []advice.Finding
 	// AdvisedPods is the most pods that the advice would have run in each hour of the history's window, and PodHours
@@ -39,14 +44,105 @@ type Result struct {
 
 // Recommend advises one workload.
 func Recommend(in Input) Result {
-	out := Result{Containers: slices.Clone(in.Containers), Autoscaler: advice.Autoscaler{Action: advice.None}}
-	if in.History.Partial {
-		out.Autoscaler.Reason = advice.PartialHistory
+	s := newStudy(in)
+	out := Result{Containers: slices.Clone(in.Containers), Findings: s.presentFindings()}
+	if why := s.unfit(); why != nil {
+		s.leave(&out, why)
+		return out
 	}
-	for i := range out.Containers {
-		if cpu := &out.Containers[i].CPU; len(in.Workload.HPAs) > 0 && cpu.RecommendedRequest != nil && cpu.Request != nil {
-			cpu.RecommendedRequest = cpu.Request
+	startup := startupTime(in.History, in.Settings.Startup.Std())
+	s.delay = max(1, int(math.Ceil(startup.Minutes())))
+	s.hours, s.cycle = s.demand.podHours(in.History), findCycle(s.demand)
+	presentTrack := s.presentTrack()
+
+	switch why, flat := s.withheld(); {
+	case why == nil:
+		s.advise(&out, presentTrack)
+	case s.active == nil:
+		s.leave(&out, why)
+		s.guardScaledIn(&out)
+		if flat {
+			s.fixCount(&out)
 		}
+	case why.reason == advice.NoCPUMetric && s.scaler == s.active:
+		s.followMemory(&out, why)
+	default:
+		s.leave(&out, why)
+	}
+
+	out.Autoscaler.Present, out.Autoscaler.StartupSeconds = s.describe(presentTrack, s.present), new(int(startup.Seconds()))
+	out.Autoscaler.Present.TargetCPUUtilization = s.presentTarget()
+	if out.Autoscaler.Cycle == nil {
+		out.Autoscaler.Cycle = s.describeCycle(plan{}, outcome{})
 	}
 	return out
+}
+
+// withheld is why no CPU target is advised, or nil. Flat says that a fixed count is advised in its place.
+func (s *study) withheld() (why *refusal, flat bool) {
+	if s.active == nil {
+		if why = s.keepsCount(); why != nil {
+			return why, false
+		}
+		if why, flat = s.holdsBack(); why != nil {
+			return why, flat
+		}
+	}
+	if len(s.cpu) == 0 {
+		return refuse(advice.NoCPUMetric, "%s has no CPU target to tune, and the replay cannot see what it scales on.", s.scaler), false
+	}
+	kept := s.keptRequests()
+	name := s.lacking(s.cpu, kept)
+	if name == "" && s.requested(s.cpu[0], kept) == 0 {
+		name = s.Containers[s.demand.main].Name
+	}
+	if name != "" {
+		return refuse(advice.MissingCPURequest, "Container %s has no CPU request, and this advice cannot give it one: an autoscaler on CPU needs it.", name), false
+	}
+	return nil, false
+}
+
+// leave advises no change to the count, and so none to a request that today's autoscaler measures against.
+func (s *study) leave(out *Result, why *refusal) {
+	out.Autoscaler = advice.Autoscaler{Action: advice.None, Reason: why.reason, Message: why.message}
+	if a := s.active; a != nil {
+		out.Autoscaler.MinReplicas, out.Autoscaler.MaxReplicas = new(int32(a.min)), new(int32(a.max))
+		out.Autoscaler.TargetCPUUtilization, out.Autoscaler.Metrics = s.presentTarget(), a.metrics
+		s.holdRequests(out.Containers, why.reason)
+	}
+}
+
+func (s *study) holdRequests(containers []advice.Container, reason advice.Reason) {
+	watchers := []*scaler{s.active}
+	for _, hpa := range s.Workload.HPAs {
+		watchers = append(watchers, &scaler{object: hpaRef(hpa.Name), metrics: orDefault(hpa.Spec.Metrics)})
+	}
+	for _, watcher := range slices.Backward(watchers) {
+		why := fmt.Sprintf("Kept: %s scales on this request, and the two change together or not at all.", watcher)
+		for i := range containers {
+			c := &containers[i]
+			if watcher.watchesRequest(corev1.ResourceCPU, c.Name) {
+				hold(&c.CPU.Resource, reason, why)
+			}
+			if watcher.watchesRequest(corev1.ResourceMemory, c.Name) {
+				hold(&c.Memory.Resource, reason, why)
+			}
+		}
+	}
+}
+
+// hold advises the present request. Where there is none, it gives no advice, for the reason.
+func hold[T usage.Amount](r *advice.Resource[T], reason advice.Reason, why string) {
+	if r.RecommendedRequest == nil {
+		return
+	}
+	r.RecommendedRequest, r.Uncapped, r.Rule, r.Explanation = r.Request, nil, advice.KeptForAutoscaler, why
+	if r.Request == nil {
+		r.Reason, r.Rule = reason, ""
+	}
+}
+
+func setRequest(c *advice.Container, millicores int, rule advice.Reason, why string) {
+	cpu := &c.CPU
+	cpu.RecommendedRequest, cpu.Uncapped, cpu.Rule, cpu.Explanation = new(usage.Millicores(millicores).Cores()), nil, rule, why
 }

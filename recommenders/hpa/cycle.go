@@ -1,0 +1,223 @@
+package hpa
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Cycles are sought in means over bins of ten minutes, which is fine enough for a day and ten times as quick.
+const (
+	binMinutes  = 10
+	binsPerHour = 60 / binMinutes
+	binsPerDay  = 24 * binsPerHour
+	binsPerWeek = 7 * binsPerDay
+
+	// falseAlarms is the chance that noise alone puts some frequency above the threshold.
+	falseAlarms = 0.02
+	// minProminence is how far the autocorrelation must climb back at the period. A drift has no such return.
+	minProminence = 0.3
+)
+
+// cycle is a period in demand, with the period that comes next.
+type cycle struct {
+	// forecast is in cores, by the bin. It begins where the history ends, at minuteOfDay.
+	forecast    []float64
+	minuteOfDay int
+}
+
+// findCycle is nil unless demand repeats daily or weekly.
+func findCycle(d *demand) *cycle {
+	bins := binned(d.total[d.first:])
+	var period int
+	var whole []float64
+	for _, unit := range []int{binsPerWeek, binsPerDay} {
+		if period == 0 && len(bins) >= 2*unit {
+			whole = bins[len(bins)%unit:]
+			period = periodOf(whole)
+		}
+	}
+	if period == 0 {
+		return nil
+	}
+	return &cycle{forecast: forecast(whole, period), minuteOfDay: len(d.total) % minutesPerDay}
+}
+
+// binned is the series since its last gap of over an hour, in cores, without outliers and with shorter gaps
+// bridged. Up to an hour that is missing at the start is made up, so that 14 days of history hold two weeks.
+func binned(s series) []float64 {
+	bins := make([]float64, 0, len(s)/binMinutes+binsPerHour+1)
+	gap := 0
+	for end := len(s); end > 0 && gap <= binsPerHour; end -= binMinutes {
+		var sum, known int
+		for _, use := range s[max(0, end-binMinutes):end] {
+			if use != unknown {
+				sum, known = sum+int(use), known+1
+			}
+		}
+		if known == 0 {
+			gap++
+			continue
+		}
+		mean := float64(sum) / float64(known) / 1000
+		for ; gap > 0; gap-- {
+			later := bins[len(bins)-1]
+			bins = append(bins, later+(mean-later)/float64(gap+1))
+		}
+		bins = append(bins, mean)
+	}
+	if short := binsPerDay - len(bins)%binsPerDay; short <= binsPerHour {
+		bins = append(bins, slices.Repeat(bins[len(bins)-1:], short)...)
+	}
+	slices.Reverse(bins)
+
+	sorted := slices.Sorted(slices.Values(bins))
+	low, high := sorted[len(bins)/1000], sorted[len(bins)-1-len(bins)/1000]
+	for i, v := range bins {
+		bins[i] = min(max(v, low), high)
+	}
+	return bins
+}
+
+// periodOf is a day or a week in bins, or zero. Frequencies that stand out propose lags, and the lag on the highest
+// hill of the autocorrelation wins.
+func periodOf(bins []float64) int {
+	n := len(bins)
+	variance := stat.PopVariance(bins, nil)
+	if variance < 1e-9 {
+		return 0
+	}
+	fft := fourier.NewFFT(n)
+	power := fft.Coefficients(nil, bins)
+	for k, c := range power {
+		power[k] = c * cmplx.Conj(c)
+	}
+	power[0] = 0
+	correlation := fft.Sequence(nil, power)
+	floats.Scale(1/correlation[0], correlation)
+
+	// In a shuffled series each frequency's power is exponential with mean n·variance, which gives the largest's quantile.
+	threshold := float64(n) * variance * math.Log(float64(n)/2/falseAlarms)
+	best := 0
+	for k := 2; k < n/2; k++ {
+		lag := n / k
+		if real(power[k]) > threshold && correlation[lag] > 0 && isHill(correlation, lag) &&
+			(best == 0 || correlation[lag] > correlation[best]) {
+			best = lag
+		}
+	}
+	if (best != binsPerDay && best != binsPerWeek) || correlation[best]-floats.Min(correlation[:best]) < minProminence {
+		return 0
+	}
+	return best
+}
+
+// isHill reports whether fitted lines rise towards the lag and fall after it.
+func isHill(correlation []float64, lag int) bool {
+	reach := min(4*binsPerHour, lag/2)
+	var before, after float64
+	for i := 0; i <= reach; i++ {
+		weight := float64(i) - float64(reach)/2
+		before, after = before+weight*correlation[lag-reach+i], after+weight*correlation[lag+i]
+	}
+	return before > 0 && after < 0
+}
+
+// filter keeps the frequencies that are slower than one an hour, and of the rest those that are among the strongest
+// few or above an amplitude in cores.
+type filter struct {
+	strongest int
+	amplitude float64
+}
+
+// forecast is the next period. The filter and the margin are those that best predict the last period from the earlier ones.
+func forecast(bins []float64, period int) []float64 {
+	earlier, last := newSpectrum(bins[:len(bins)-period]), bins[len(bins)-period:]
+	var best filter
+	bestMargin, bestError := 0.0, math.Inf(1)
+	for _, f := range []filter{{3, 1}, {50, 0.05}} {
+		predicted := earlier.lastPeriod(f, period)
+		for _, margin := range []float64{1.01, 1.1, 1.15, 1.2} {
+			if e := forecastError(predicted, margin, last); e < bestError {
+				best, bestMargin, bestError = f, margin, e
+			}
+		}
+	}
+	next := newSpectrum(bins).lastPeriod(best, period)
+	floats.Scale(bestMargin, next)
+	return next
+}
+
+type spectrum struct {
+	fft          *fourier.FFT
+	coefficients []complex128
+	// amplitudes is by frequency, and ranked is in rising order without the mean.
+	amplitudes, ranked []float64
+}
+
+func newSpectrum(bins []float64) spectrum {
+	s := spectrum{fft: fourier.NewFFT(len(bins))}
+	s.coefficients = s.fft.Coefficients(nil, bins)
+	s.amplitudes = make([]float64, len(s.coefficients))
+	for k, c := range s.coefficients {
+		s.amplitudes[k] = cmplx.Abs(c) / float64(len(bins))
+	}
+	s.ranked = slices.Clone(s.amplitudes[1:])
+	slices.Sort(s.ranked)
+	return s
+}
+
+func (s spectrum) lastPeriod(f filter, period int) []float64 {
+	n := s.fft.Len()
+	rank := func(i int) float64 { return s.ranked[max(0, len(s.ranked)-i)] }
+	cutoff := min(rank(f.strongest), max(rank(100), f.amplitude))
+	kept := slices.Clone(s.coefficients)
+	for k := n/binsPerHour + 1; k < len(kept); k++ {
+		if s.amplitudes[k] < cutoff {
+			kept[k] = 0
+		}
+	}
+	last := s.fft.Sequence(nil, kept)[n-period:]
+	for i, v := range last {
+		last[i] = max(v/float64(n), 0.01)
+	}
+	return last
+}
+
+// forecastError is relative, and charges several times as much for predicting too little. It is absolute where
+// demand touches zero.
+func forecastError(predicted []float64, margin float64, actual []float64) (sum float64) {
+	idles := floats.Min(actual) < 0.001
+	for i, want := range actual {
+		switch got := predicted[i] * margin; {
+		case idles:
+			sum += math.Abs(got - want)
+		case got >= want:
+			sum += got/want - 1
+		default:
+			sum += math.Log(want/got) / math.Log(1.25)
+		}
+	}
+	return sum
+}
+
+func (c *cycle) minutes() int { return len(c.forecast) * binMinutes }
+
+// peak is in millicores.
+func (c *cycle) peak() float64 { return floats.Max(c.forecast) * 1000 }
+
+// series is a share of the forecast, with straight lines between the bins.
+func (c *cycle) series(share float64) series {
+	s := make(series, 0, c.minutes())
+	for i, from := range c.forecast {
+		step := (c.forecast[min(i+1, len(c.forecast)-1)] - from) / binMinutes
+		for m := range binMinutes {
+			s = append(s, int32((from+step*float64(m))*share*1000))
+		}
+	}
+	return s
+}

@@ -1,0 +1,128 @@
+package hpa
+
+import (
+	"slices"
+	"strings"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+const (
+	// An autoscaler is pinned once it has been at its maximum for this share of the history, and at least these minutes.
+	pinnedShare, pinnedMinutes = 0.01, 30
+	// untestedFactor is how far beyond any load that a pod has carried advice may go without a caution.
+	untestedFactor = 1.5
+)
+
+// presentFindings is what is wrong with today's autoscaler, whether or not there is advice.
+func (s *study) presentFindings() (found []advice.Finding) {
+	if s.active == nil {
+		return nil
+	}
+	if len(s.Workload.HPAs) > 1 {
+		found = append(found, advice.Findingf(advice.Risk, advice.SeveralAutoscalers, "%s", s.severalAutoscalers()))
+	}
+	if name := s.lacking(s.active.readings(corev1.ResourceCPU), s.present.requests); name != "" {
+		found = append(found, advice.Findingf(advice.Risk, advice.MissingCPURequest,
+			"%s cannot scale on CPU, because container %s has no CPU request.", s.active, name))
+	}
+	if minutes := s.minutesPinned(); minutes >= pinnedMinutes && float64(minutes) >= pinnedShare*float64(s.demand.known) {
+		found = append(found, advice.Findingf(advice.Risk, advice.PinnedAtMaximum,
+			"%s was at its maximum of %s for %.0f%% of the time, and could not have answered more demand.",
+			s.active, plural(s.active.max, "pod"), 100*float64(minutes)/float64(s.demand.known)))
+	} else if s.limitedNow() {
+		found = append(found, advice.Findingf(advice.Risk, advice.PinnedAtMaximum,
+			"%s wants more than its maximum of %s now.", s.active, plural(s.active.max, "pod")))
+	}
+	if unseen := s.active.unseen(); len(unseen) > 0 {
+		found = append(found, advice.Findingf(advice.Caution, advice.UnseenMetrics,
+			"%s also scales on %s, which the replay cannot see: it may run more pods than the replay shows.",
+			s.active, strings.Join(unseen, ", ")))
+	}
+	return found
+}
+
+// minutesPinned counts those at the maximum that CPU, or a metric that cannot be seen, accounts for.
+func (s *study) minutesPinned() (minutes int) {
+	if s.demand == nil {
+		return 0
+	}
+	scales := s.present.min < s.present.max
+	others := scales && len(s.active.unseen()) > 0
+	// Between equal bounds it is no fault to be at the maximum, until more is wanted.
+	onTarget := 1 + s.Settings.Tolerance
+	if scales {
+		onTarget = 1 - s.Settings.Tolerance
+	}
+	var gauges []gauge
+	for _, r := range s.tunable(s.active) {
+		gauges = append(gauges, s.gauge(r, s.present.requests, r.percent+r.milliValue))
+	}
+	for t, pods := range s.demand.pods {
+		busy := func(g gauge) bool {
+			return g.request > 0 && 100*float64(g.use[t]) >= onTarget*float64(pods)*float64(g.request)*float64(g.target)
+		}
+		minutes += oneIf(int(pods) == s.active.max && s.demand.total[t] != unknown && (others || slices.ContainsFunc(gauges, busy)))
+	}
+	return minutes
+}
+
+func (s *study) limitedNow() bool {
+	return slices.ContainsFunc(s.Workload.HPAs, func(hpa *autoscalingv2.HorizontalPodAutoscaler) bool {
+		return slices.ContainsFunc(hpa.Status.Conditions, func(c autoscalingv2.HorizontalPodAutoscalerCondition) bool {
+			return c.Type == autoscalingv2.ScalingLimited && c.Status == corev1.ConditionTrue && c.Reason == "TooManyReplicas"
+		})
+	})
+}
+
+// planFindings is what to know before applying a plan.
+func (s *study) planFindings(p plan, out *Result) (found []advice.Finding) {
+	if c := out.Autoscaler.Cycle; c != nil && len(c.Schedule) > 0 {
+		found = append(found, advice.Findingf(advice.Note, advice.ScaleAhead,
+			"Raising the minimum ahead of the daily rise beats reacting to it: on the history, the schedule changes core-hours by %+.0f and overloaded minutes by %+d.",
+			-c.CoreHoursSaved, -c.OverloadedMinutesSaved))
+	}
+	if out.Autoscaler.Action == advice.None {
+		return found
+	}
+	if s.scaler.preview {
+		found = append(found, advice.Findingf(advice.Caution, advice.PreviewAutoscaler,
+			"%s sets no count while its scaleStrategy is Preview: make it Auto, and delete any other autoscaler of the workload.", s.scaler))
+	}
+	if s.demand.span() < 7*minutesPerDay-minutesPerDay/2 && p.min < s.present.min {
+		found = append(found, advice.Findingf(advice.Caution, advice.ShortDemandHistory,
+			"The history of %s %s is under a week, so the replay may have missed its busiest day.", s.Workload.Kind, s.Workload.Name))
+	}
+	main := s.Containers[s.demand.main]
+	load := min(s.loadAtTarget(p), s.demand.peak/float64(p.min)) * s.demand.shares[s.demand.main]
+	if seen := main.CPU.Max; seen != nil && load > untestedFactor*float64(seen.Milli()) {
+		found = append(found, advice.Findingf(advice.Caution, advice.UntestedPodLoad,
+			"Container %s would use about %s of CPU in each pod, and has never used over %s: check that its worker and connection pools allow it.",
+			main.Name, millis(tidy(load)), millis(int(seen.Milli()))))
+	}
+	request := p.requests[s.demand.main]
+	newlyExposed := s.active == nil || request < s.present.requests[s.demand.main]
+	if spike := main.CPU.StartupMax; spike != nil && newlyExposed && request > 0 && int(spike.Milli()) > 2*request {
+		found = append(found, advice.Findingf(advice.Caution, advice.StartupMayScale,
+			"Container %s uses up to %s of CPU as it starts, on a request of %s: keep it unready until then, or each start will add pods.",
+			main.Name, millis(int(spike.Milli())), millis(request)))
+	}
+	return append(found, s.memoryTargetFindings(out.Containers)...)
+}
+
+func (s *study) memoryTargetFindings(containers []advice.Container) (found []advice.Finding) {
+	for _, r := range s.scaler.readings(corev1.ResourceMemory) {
+		if moved := s.memoryTarget(r, containers); r.percent > 0 && moved != r.percent {
+			severity, warning := advice.Note, ""
+			if moved > 100 {
+				severity, warning = advice.Caution, " That is above the request: a memory limit below it would be reached first."
+			}
+			found = append(found, advice.Findingf(severity, advice.MemoryTargetMoved,
+				"The memory target of %s goes from %d%% to %d%%, which is the same use under the new request.%s", s.scaler, r.percent, moved, warning))
+		}
+	}
+	return found
+}

@@ -1,0 +1,183 @@
+package hpa
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+const (
+	// minLoadVariation is the standard deviation of the load on a pod, over its mean, below which the history
+	// cannot tell what follows load.
+	minLoadVariation = 0.03
+	// oneThread is the most that a single-threaded process uses, in millicores. Its helpers may add a little.
+	oneThread, oneThreadAndHelpers = 1000, 1100
+)
+
+// floor is the fewest pods to advise, for a workload that has a minimum of so many today.
+func (s *study) floor(today int) int {
+	if s.scaler.sleeps() {
+		return 1
+	}
+	floor := max(1, min(s.Settings.MinReplicas, today))
+	for _, pdb := range s.Workload.PDBs {
+		floor = max(floor, s.budgetFloor(pdb))
+	}
+	if s.Settings.SharedMemory || s.Workload.Kind == cluster.KindStatefulSet {
+		floor = max(floor, min(s.sharedMemoryFloor(), s.present.min))
+	}
+	return floor
+}
+
+// budgetFloor is the fewest pods of which a budget lets one be evicted.
+func (s *study) budgetFloor(pdb *policyv1.PodDisruptionBudget) int {
+	available := pdb.Spec.MinAvailable
+	if available == nil {
+		return 1
+	}
+	wanted, err := intstr.GetScaledValueFromIntOrPercent(available, 100, true)
+	switch {
+	case err != nil:
+		return s.present.min
+	case available.Type == intstr.String && wanted >= 100:
+		return 1 // no count helps
+	case available.Type == intstr.String:
+		wanted = ceilDiv(100, 100-wanted) - 1
+	}
+	// A budget for more pods than this workload ever runs is shared with others, or has always blocked.
+	if wanted > max(s.present.min, s.mostPods()) {
+		return s.present.min
+	}
+	return wanted + 1
+}
+
+func (s *study) mostPods() (most int) {
+	for _, h := range s.hours {
+		most = max(most, int(math.Round(h.pods)))
+	}
+	return most
+}
+
+// podHour is the means over an hour's known minutes.
+type podHour struct {
+	slice *usage.Slice
+	pods  float64
+	// load is the total demand on each pod.
+	load float64
+}
+
+func (d *demand) podHours(history usage.History) []podHour {
+	hours := make([]podHour, 0, len(history.Slices))
+	for i := range history.Slices {
+		from := d.index(history.Slices[i].Hour)
+		var use, pods, known int
+		for t := from; t < min(from+usage.MinutesPerHour, len(d.total)); t++ {
+			if d.total[t] != unknown {
+				use, pods, known = use+int(d.total[t]), pods+max(1, int(d.pods[t])), known+1
+			}
+		}
+		if known > 0 {
+			hours = append(hours, podHour{slice: &history.Slices[i], pods: float64(pods) / float64(known), load: float64(use) / float64(pods)})
+		}
+	}
+	return hours
+}
+
+// response is how something that each pod uses has followed the load on the pod.
+type response struct {
+	// highest is the most that was used, and highestLoad the most load.
+	highest, highestLoad float64
+	// slope is the use that a millicore more adds. It errs on the high side: where the load never varied, all of
+	// the use is put down to it.
+	slope float64
+}
+
+// respond fits a response of one container over the hours in which measure is positive. It is false without any.
+func (s *study) respond(container string, measure func(*usage.ContainerSlice) float64) (r response, measured bool) {
+	loads, uses := make([]float64, 0, len(s.hours)), make([]float64, 0, len(s.hours))
+	for _, h := range s.hours {
+		if c := h.slice.Container(container); c != nil {
+			if use := measure(c); use > 0 {
+				loads, uses = append(loads, h.load), append(uses, use)
+				r.highest, r.highestLoad = max(r.highest, use), max(r.highestLoad, h.load)
+			}
+		}
+	}
+	r.slope = r.highest / max(r.highestLoad, 1)
+	if n := float64(len(loads)); n >= 12 {
+		if mean, deviation := stat.MeanStdDev(loads, nil); deviation > minLoadVariation*mean {
+			variance := deviation * deviation
+			slope := stat.Covariance(loads, uses, nil) / variance
+			standardError := math.Sqrt(max(0, stat.Variance(uses, nil)/variance-slope*slope) / (n - 2))
+			r.slope = min(r.slope, max(0, slope+2*standardError))
+		}
+	}
+	return r, len(loads) > 0
+}
+
+func peakMemory(c *usage.ContainerSlice) float64 { return float64(c.PeakMemory().Bytes) }
+
+// memoryRoom is the bytes that a container may hold, or zero when nothing bounds it.
+func memoryRoom(c advice.Container) float64 {
+	if c.Injected && c.Memory.Limit != nil {
+		return float64(*c.Memory.Limit)
+	}
+	return float64(memoryRequest(c))
+}
+
+// memorySafeLoad is the load on a pod at which some container would have used half of its margin of memory.
+func (s *study) memorySafeLoad() float64 {
+	safe := math.Inf(1)
+	for _, c := range s.Containers {
+		r, measured := s.respond(c.Name, peakMemory)
+		switch room := memoryRoom(c); {
+		case !measured:
+			return s.highestLoad()
+		case room > 0 && r.slope > 0:
+			safe = min(safe, r.highestLoad+max(0, room-r.highest)/2/r.slope)
+		}
+	}
+	return safe
+}
+
+func (s *study) highestLoad() (highest float64) {
+	for _, h := range s.hours {
+		highest = max(highest, h.load)
+	}
+	return highest
+}
+
+// threadSafeLoad keeps the target within one core's reach for a container that has never used more. A single
+// thread that cannot reach the target would be saturated without ever making the autoscaler add a pod.
+func (s *study) threadSafeLoad() float64 {
+	main := s.demand.main
+	if seen := s.Containers[main].CPU.Max; s.Settings.MultiCore || (seen != nil && seen.Milli() > oneThreadAndHelpers) {
+		return math.Inf(1)
+	}
+	return oneThread * float64(s.Settings.MaxTarget) / 100 / s.demand.shares[main]
+}
+
+// sharedMemoryFloor is the fewest pods that hold the memory if it all moves to them from those that go.
+func (s *study) sharedMemoryFloor() (floor int) {
+	for _, c := range s.Containers {
+		var total float64
+		for _, h := range s.hours {
+			if seen := h.slice.Container(c.Name); seen != nil {
+				total = max(total, peakMemory(seen)*math.Round(h.pods))
+			}
+		}
+		if total == 0 {
+			return s.present.min
+		}
+		if room := memoryRoom(c); room > 0 {
+			floor = max(floor, roundUp(total/room))
+		}
+	}
+	return floor
+}

@@ -1,0 +1,129 @@
+package hpa
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+// overloadTolerance is the multiple of the allowed overload at which settings that are in place get changed. Settings
+// that were right for one week would otherwise be wrong for every other one.
+const overloadTolerance = 2
+
+// tune chooses by replay, and stays with the previous advice or the present settings for as long as they do well.
+// The reason says what is wrong with the present ones.
+func (s *study) tune(presentTrack track) (choice, advice.Reason) {
+	b, floor := s.bounds(), s.floor(s.present.min)
+	best := s.choose(floor, b, presentTrack)
+	if raised := s.floor(best.min); raised > floor { // the next run would size the pods for this floor
+		best = s.choose(raised, b, presentTrack)
+	}
+
+	reason := advice.DemandVaries
+	var present outcome
+	if s.scaler == s.active {
+		present, reason = s.judge(presentTrack, s.present), advice.FollowsRequest
+		if slices.Equal(s.present.requests, best.requests) {
+			reason = s.fault(s.present, present, best, floor)
+		} else if s.overloaded(present) {
+			reason = advice.Overloaded
+		}
+	}
+	if previous, found := s.previousPlan(); found && s.stillSized(previous, best, b) &&
+		s.fault(previous, s.judge(s.replay(previous), previous), best, floor) == "" {
+		best.plan = previous
+		return best, reason
+	}
+	switch reason {
+	case "":
+		best.plan = s.present
+	case advice.NoRoomToGrow:
+		// More room may be all that is needed.
+		if roomy := s.bounded(s.present); s.fault(roomy, s.judge(s.replay(roomy), roomy), best, floor) == "" {
+			best.plan = roomy
+		}
+	}
+	return best, reason
+}
+
+// fault is why a plan that is in place should give way to the best one, or empty.
+func (s *study) fault(p plan, result outcome, best choice, floor int) advice.Reason {
+	switch {
+	case p.max < s.maximum(p, math.Sqrt(s.Settings.Growth)):
+		return advice.NoRoomToGrow
+	case s.overloaded(result):
+		return advice.Overloaded
+	case p.min < floor:
+		return advice.BelowFloor
+	case result.coreHours(s.reserved(p.requests))*(1-s.Threshold) > best.coreHours:
+		return advice.Overprovisioned
+	}
+	return ""
+}
+
+func (s *study) overloaded(result outcome) bool {
+	return result.overloaded > allowedMinutes(result.minutes, overloadTolerance*s.Settings.Overload)
+}
+
+// stillSized reports whether earlier advice has requests that are allowed and large enough, and a load per pod that is safe.
+func (s *study) stillSized(p plan, best choice, b bounds) bool {
+	for i, request := range p.requests {
+		grows := best.requests[i] > s.present.requests[i]
+		if s.fixedSize(i) {
+			continue
+		}
+		if request != s.allowed(i, request) || (grows && float64(request)*s.slack() < float64(best.requests[i])) {
+			return false
+		}
+	}
+	return p.target <= s.spell(s.Settings.MaxTarget, p.requests) && s.loadAtTarget(p) <= b.load()*s.slack()
+}
+
+// previousPlan is the last run's advice, unless it was for other settings or requests than are in place now.
+func (s *study) previousPlan() (plan, bool) {
+	if s.Previous == nil {
+		return plan{}, false
+	}
+	a := s.Previous.Autoscaler
+	if a.Action != s.action() || a.MinReplicas == nil || a.MaxReplicas == nil {
+		return plan{}, false
+	}
+	if c := a.Change; c != nil && c.From != nil &&
+		(int(c.From.MinReplicas) != s.scaler.min || int(c.From.MaxReplicas) != s.scaler.max) {
+		return plan{}, false
+	}
+	p := plan{
+		requests: slices.Clone(s.present.requests),
+		min:      max(1, int(*a.MinReplicas)), max: int(*a.MaxReplicas), target: valueOr(a.TargetCPUUtilization, 0),
+	}
+	if tuned := s.cpu[0]; tuned.percent == 0 {
+		p.target = 0
+		for _, r := range (&scaler{metrics: a.Metrics}).readings(corev1.ResourceCPU) {
+			if r.container == tuned.container {
+				p.target = r.milliValue
+			}
+		}
+	}
+	for i, c := range s.Containers {
+		if s.fixedSize(i) {
+			continue
+		}
+		earlier := s.Previous.Container(c.Name)
+		if earlier == nil || earlier.CPU.RecommendedRequest == nil || earlier.CPU.PresentRequest().Milli() != c.CPU.PresentRequest().Milli() {
+			return plan{}, false
+		}
+		p.requests[i] = int(earlier.CPU.RecommendedRequest.Milli())
+	}
+	usable := p.target > 0 && p.min <= p.max && s.lacking(s.cpu, p.requests) == "" && s.capacity(p.requests) > 0
+	return p, usable && (!s.scaler.preview || slices.Equal(p.requests, s.keptRequests()))
+}
+
+func (s *study) action() advice.Action {
+	if s.scaler.exists {
+		return advice.Patch
+	}
+	return advice.Create
+}
