@@ -90,7 +90,7 @@ func (s *study) planFindings(p plan, out *Result) (found []advice.Finding) {
 	}
 	if s.scaler.preview {
 		found = append(found, advice.Findingf(advice.Caution, advice.PreviewAutoscaler,
-			"%s sets no count while its scaleStrategy is Preview: make it Auto, and delete any other autoscaler of the workload.", s.scaler))
+			"%s takes over only with the scaleStrategy Auto, and once any other autoscaler of the workload is deleted.", s.scaler))
 	}
 	if s.demand.span() < 7*minutesPerDay-minutesPerDay/2 && p.min < s.present.min {
 		found = append(found, advice.Findingf(advice.Caution, advice.ShortDemandHistory,

@@ -31,7 +31,8 @@ type scaler struct {
 	object v1alpha1.ObjectRef
 	// exists is false for one that is to be created.
 	exists bool
-	// preview is true for an EffectiveHorizontalPodAutoscaler that only watches, as a new one does at first.
+	// preview is true for an EffectiveHorizontalPodAutoscaler that would not set the count with the advice alone:
+	// it only watches, or a plain HPA has to go first.
 	preview  bool
 	min, max int
 	metrics  []autoscalingv2.MetricSpec
@@ -79,7 +80,7 @@ func advisedScaler(w *cluster.Workload, active *scaler, settings config.Autoscal
 	}
 	fresh := &scaler{object: hpaRef(w.Name), metrics: orDefault(nil)}
 	if effective {
-		fresh.object, fresh.preview = effectiveHPARef(w.Name), true
+		fresh.object, fresh.preview = effectiveHPARef(w.Name), active != nil
 	}
 	if active != nil && settings.ReferenceHPA {
 		fresh.metrics = append(fresh.metrics, slices.DeleteFunc(slices.Clone(active.metrics), func(m autoscalingv2.MetricSpec) bool {
