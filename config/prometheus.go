@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"errors"
 	"maps"
 	"net/url"
@@ -24,16 +23,6 @@ func (s Secret) String() string {
 
 // MarshalText hides the secret.
 func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
-
-// UnmarshalJSON also takes a number, which is what YAML makes of a tenant such as 42.
-func (s *Secret) UnmarshalJSON(text []byte) error {
-	var number json.Number
-	if json.Unmarshal(text, &number) == nil {
-		*s = Secret(number)
-		return nil
-	}
-	return json.Unmarshal(text, (*string)(s))
-}
 
 // Compression says whether to ask for gzip, which about doubles the server's work.
 type Compression string

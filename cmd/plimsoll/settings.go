@@ -63,6 +63,9 @@ func clusterFileFlags(flags *pflag.FlagSet, s *config.Settings) {
 
 func prometheusFlags(flags *pflag.FlagSet, s *config.Settings) {
 	flags.StringVar(&s.Prometheus.URL, "prometheus-url", s.Prometheus.URL, "the `URL` of Prometheus (default: found through the API server)")
+	flags.StringVar(&s.Prometheus.Service, "prometheus-service", s.Prometheus.Service, "reach this `NAMESPACE/NAME:PORT` through the API server, in place of a URL")
+	flags.StringVar(&s.Prometheus.BearerTokenFile, "prometheus-token-file", s.Prometheus.BearerTokenFile, "a `file` with a bearer token for Prometheus")
+	flags.StringVar(&s.Prometheus.TLS.CAFile, "prometheus-ca-file", s.Prometheus.TLS.CAFile, "a PEM `file` with the CA of Prometheus's certificate")
 	flags.StringVar(&s.Prometheus.Selector, "prometheus-selector", s.Prometheus.Selector, "label `matchers` for every query, such as cluster=\"east\"")
 	flags.StringVar((*string)(&s.History.Read), "read", string(s.History.Read), "how to read samples: auto, promql or remote")
 }

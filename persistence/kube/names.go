@@ -42,6 +42,12 @@ func newInstallation(ownNamespace, clusterName string) installation {
 	return installation(value)
 }
 
+// ClusterName is that of the installation that made an object, unless it did not fit the label.
+func ClusterName(object *v1alpha1.Recommendation) (name string, known bool) {
+	_, name, known = strings.Cut(object.Labels[InstallationLabel], ".")
+	return name, known
+}
+
 func (i installation) labels() map[string]string {
 	return map[string]string{ManagedByLabel: manager, InstallationLabel: string(i)}
 }

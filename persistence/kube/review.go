@@ -43,7 +43,7 @@ func (v *Inventory) Find(name string) (*v1alpha1.Recommendation, error) {
 	}
 	switch len(names) {
 	case 0:
-		return nil, fmt.Errorf("there is no Recommendation for %q in this namespace: check -n and the name against kubectl get recommendations -A", name)
+		return nil, fmt.Errorf("there is no Recommendation for %q: check -n and the name against kubectl get recommendations -A", name)
 	case 1:
 		return found, nil
 	}

@@ -52,6 +52,9 @@ func TestADecisionIsBoundToTheRevisionThatItSaw(t *testing.T) {
 			r.advise(0.75, Written{Updated: 1}, "True Approved")
 			r.review(cart, `null`)
 			r.advise(0.75, Written{Updated: 1}, "False Open")
+			if got := r.inventory().Reviews(); got == nil || len(got) > 0 {
+				t.Errorf("a withdrawn decision leaves %#v", got)
+			}
 		})
 	}
 }

@@ -119,7 +119,7 @@ func TestWhatTheServerReceives(t *testing.T) {
 		"url: http://HOST\nbasicAuth: {username: ann, password: SECRET}":        "/api/v1/query|ann:SECRET||",
 		"url: http://HOST\nbasicAuth: {username: ann, passwordFile: 'FILE'}":    "/api/v1/query|ann:SECRET||",
 		"url: http://HOST\nheaders: {x-scope-orgid: a, Authorization: Key abc}": "/api/v1/query|Key abc|a|",
-		"url: http://HOST\nheaders: {X-Scope-OrgID: 42}":                        "/api/v1/query||42|",
+		"url: http://HOST\nheaders: {X-Scope-OrgID: '007'}":                     "/api/v1/query||007|",
 		"url: http://HOST\nheaderFiles: {X-Scope-OrgID: 'FILE'}":                "/api/v1/query||SECRET|",
 		"url: http://HOST\ncompression: gzip":                                   "/api/v1/query|||gzip",
 	} {
