@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -25,11 +24,11 @@ type Filter struct {
 
 // AddFlags binds the filter.
 func (f *Filter) AddFlags(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&f.Teams, "team", f.Teams, "show only these teams' workloads")
-	flags.StringSliceVar(&f.Kinds, "kind", f.Kinds, "show only workloads of these kinds, such as deploy,sts")
-	flags.BoolVar(&f.RisksOnly, "risks-only", f.RisksOnly, "show only workloads at risk")
-	flags.BoolVar(&f.ChangesOnly, "changes-only", f.ChangesOnly, "show only workloads with a change to apply")
-	flags.Float64Var(&f.MinSavings, "min-savings", f.MinSavings, "show only workloads that save at least this much a month")
+	flags.StringSliceVar(&f.Teams, "team", f.Teams, "only these teams' workloads")
+	flags.StringSliceVar(&f.Kinds, "kind", f.Kinds, "only workloads of these kinds, such as deploy,sts")
+	flags.BoolVar(&f.RisksOnly, "risks-only", f.RisksOnly, "only workloads at risk")
+	flags.BoolVar(&f.ChangesOnly, "changes-only", f.ChangesOnly, "only workloads with a change to apply")
+	flags.Float64Var(&f.MinSavings, "min-savings", f.MinSavings, "only workloads that save at least this much a month")
 }
 
 // Validate reports a bad filter as a fault in the command line.
@@ -43,24 +42,10 @@ func (f *Filter) Validate() error {
 // Matches reports whether a workload passes every part of the filter.
 func (f *Filter) Matches(w *advice.Workload) bool {
 	return (len(f.Teams) == 0 || (w.Team != nil && slices.Contains(f.Teams, *w.Team))) &&
-		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(name string) bool { return NamesKind(name, w.Kind) })) &&
+		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(name string) bool { return namesKind(name, w.Kind) })) &&
 		(!f.RisksOnly || w.AtRisk()) &&
 		(!f.ChangesOnly || hasChange(w)) &&
 		(f.MinSavings == 0 || orZero(w.MonthlySavings) >= f.MinSavings)
-}
-
-var shortKinds = map[string]string{
-	"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "rs": "replicaset", "rc": "replicationcontroller",
-	"cj": "cronjob", "po": "pod", "ro": "rollout", "dc": "deploymentconfig",
-}
-
-// NamesKind reports whether name stands for kind as it would to kubectl: in any case, short or plural, and with or
-// without a group.
-func NamesKind(name, kind string) bool {
-	name, _, _ = strings.Cut(strings.ToLower(name), ".")
-	kind = strings.ToLower(kind)
-	plurals := []string{kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
-	return name == kind || shortKinds[name] == kind || slices.Contains(plurals, name)
 }
 
 func hasChange(w *advice.Workload) bool { return !w.Change().Empty() }
