@@ -114,7 +114,8 @@ func TestKustomizeBuildsTheOverlayAndItsReverse(t *testing.T) {
 	testenv.Must(t, err)
 	write(t, dir, Options{Base: base, Reverse: true}, everyKind()...)
 	check(t, built(t, dir), inGit, forward)
-	check(t, built(t, filepath.Join(dir, reverseFolder)), inGit, reverse)
+	put(t, filepath.Join(repo, "kustomization.yaml"), "resources: [overlays/sized]\ncomponents: [overlays/sized/reverse]\n")
+	check(t, built(t, repo), inGit, reverse)
 
 	write(t, dir, Options{Base: base}, deployment("elsewhere"))
 	if out, err := kustomize(t, dir); err == nil {

@@ -44,6 +44,9 @@ type edit struct {
 	creates    bool
 	merge      fields
 	operations []operation
+	// skipsContainers is true when the merge names a container but not all before it. Kustomize moves those that a
+	// merge names to the front, which would start a sidecar ahead of the init container that prepares for it.
+	skipsContainers bool
 }
 
 func (e *edit) key() cluster.Key {

@@ -107,11 +107,8 @@ func Build(items []Item, options Options) (*Export, error) {
 		return nil, err
 	}
 	if options.Reverse {
-		base := ""
-		if options.Base != "" {
-			base = path.Join("..", options.Base)
-		}
-		if err := e.addFolder(reverseFolder, reverse, base); err != nil {
+		// It goes on top of whatever has the change, so it is always a Component.
+		if err := e.addFolder(reverseFolder, reverse, ""); err != nil {
 			return nil, err
 		}
 	}
@@ -166,7 +163,9 @@ func (e *Export) addFolder(folder string, way direction, base string) error {
 				return err
 			}
 			e.Files = append(e.Files, File{Path: path.Join(folder, fileName(edit.key())), Content: content})
-			index.add(edit)
+			if err := index.add(edit); err != nil {
+				return err
+			}
 		}
 		if item.CreatesAutoscaler() {
 			if err := index.handOver(item, way); err != nil {

@@ -46,13 +46,10 @@ func (e *Export) Write(dir string) (changes Changes, err error) {
 	var fresh []File
 	for _, f := range e.Files {
 		f.Content = sealed(f)
-		before, ours := earlier[f.Path]
-		if !ours {
-			if err := checkFree(dir, f.Path); err != nil {
-				return changes, err
-			}
+		if err := checkFree(dir, f.Path, earlier); err != nil {
+			return changes, err
 		}
-		if bytes.Equal(before, f.Content) {
+		if bytes.Equal(earlier[f.Path], f.Content) {
 			delete(earlier, f.Path)
 		} else {
 			fresh = append(fresh, f)
@@ -116,7 +113,7 @@ func isFolder(name string) bool {
 }
 
 // checkFree refuses a path that something else takes, or whose folder is not one.
-func checkFree(dir, name string) error {
+func checkFree(dir, name string, ours map[string][]byte) error {
 	taken := []string{name}
 	if folder := path.Dir(name); folder != "." && !isFolder(filepath.Join(dir, folder)) {
 		taken = []string{folder}
@@ -125,7 +122,7 @@ func checkFree(dir, name string) error {
 		taken = append(taken, path.Join(folder, "kustomization.yml"), path.Join(folder, "Kustomization"))
 	}
 	for _, name := range taken {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && ours[name] == nil {
 			return fmt.Errorf("%s is in the way, and is not as an export left it: move it, or give --dir a folder of its own",
 				words.Plain(filepath.Join(dir, name)))
 		}

@@ -42,16 +42,21 @@ func selecting(namespace string, object v1alpha1.ObjectRef) *selector {
 	return &selector{Group: quote(group(object)), Kind: quote(object.Kind), Name: quote(object.Name), Namespace: quote(namespace)}
 }
 
-func (k *kustomization) add(e *edit) {
+func (k *kustomization) add(e *edit) error {
 	name := fileName(e.key())
 	switch {
 	case e.creates:
 		k.Resources = append(k.Resources, name)
+	case e.skipsContainers && !e.isJSONPatch():
+		content, err := commented(e.operations, "The same as "+name+", with which kustomize would reorder the containers.")
+		k.Patches = append(k.Patches, reference{Patch: string(content), Target: selecting(e.namespace, e.object)})
+		return err
 	case k.strict && !e.isJSONPatch():
 		k.Patches = append(k.Patches, reference{Path: name})
 	default:
 		k.Patches = append(k.Patches, reference{Path: name, Target: selecting(e.namespace, e.object)})
 	}
+	return nil
 }
 
 // handOver takes the replica count out of the manifest of a workload that gets an autoscaler, or in reverse,

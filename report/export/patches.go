@@ -82,6 +82,7 @@ func (e *edit) resize(template []string, c v1alpha1.ContainerChange, way directi
 	}
 	pod := within(within(e.merge, template...), "spec")
 	containers, _ := pod[list].([]fields)
+	e.skipsContainers = e.skipsContainers || int(c.Index) != len(containers)
 	pod[list] = append(containers, fields{"name": c.Name, "resources": resources})
 
 	// An operation needs its parent to exist, and adding a parent that exists would empty it.
