@@ -30,13 +30,10 @@ END $$`
 // Any number of processes may call it at once.
 func (db *DB) Migrate(ctx context.Context) error {
 	const doing = "migrate the schema"
-	provider, err := goose.NewProvider(goose.DialectPostgres, db.pool, migrations.Files,
-		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	provider, latest, err := db.migrations()
 	if err != nil {
 		return db.explain(doing, err)
 	}
-	sources := provider.ListSources()
-	latest := sources[len(sources)-1].Version
 
 	var failed error
 	for before := int64(-1); ; {
@@ -45,7 +42,7 @@ func (db *DB) Migrate(ctx context.Context) error {
 		case err != nil:
 			return err
 		case version > latest:
-			return fmt.Errorf("the database's schema is version %d and this program knows only %d: upgrade plimsoll, or use another database", version, latest)
+			return tooNew(version, latest)
 		case version == latest:
 			return nil
 		case version == before: // otherwise the failure may have been a lost race
@@ -63,6 +60,20 @@ func (db *DB) Migrate(ctx context.Context) error {
 			failed = errors.New("the migrations left the schema's version as it was: check the table " + versionTable)
 		}
 	}
+}
+
+func (db *DB) migrations() (provider *goose.Provider, latest int64, err error) {
+	provider, err = goose.NewProvider(goose.DialectPostgres, db.pool, migrations.Files,
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return nil, 0, err
+	}
+	sources := provider.ListSources()
+	return provider, sources[len(sources)-1].Version, nil
+}
+
+func tooNew(version, latest int64) error {
+	return fmt.Errorf("the database's schema is version %d and this program knows only %d: upgrade plimsoll, or use another database", version, latest)
 }
 
 // version is the last migration applied. It makes the table of versions where there is none.
