@@ -106,7 +106,7 @@ type HeldOut struct {
 	Days              int `json:"days"`
 	Minutes           int `json:"minutes"`
 	OverloadedMinutes int `json:"overloadedMinutes"`
-	// Passed is false when that was more than allowed. The advice is then stricter, so as to hold on those days too.
+	// Passed is false when that was over twice the allowed share. The advice is then stricter, so as to hold on those days too.
 	Passed bool `json:"passed"`
 }
 

@@ -19,6 +19,7 @@ import (
 func (s *study) advise(out *Result, presentTrack track) {
 	var c choice
 	var reason advice.Reason
+	s.bounds = s.findBounds()
 	if s.Settings.Strategy == config.Crane {
 		c, reason = s.followFormulas()
 		s.keepMemory(out.Containers)

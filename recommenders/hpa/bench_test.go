@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/interp"
@@ -50,6 +51,16 @@ func BenchmarkCurves(b *testing.B) {
 		b.Skip("give the load curves with -curves, as make bench-autoscalers does")
 	}
 	curves := readCurves(b, *curvesFile)
+	for b.Loop() {
+		b.ReportMetric(compareOnCurves(b, curves), "%-less-than-crane")
+	}
+}
+
+// compareOnCurves prints a table, and returns the mean saving in percent.
+func compareOnCurves(b *testing.B, curves map[string][]float64) float64 {
+	// The scaling gives every week the same answer from Crane's formulas, as long as the pods are busy.
+	baseline := plan{requests: requests{1000}}
+	baseline.min, baseline.max, baseline.target = craneFormulas(craneInput{cpu: []float64{20000}, podUse: 1000, cpuRequest: 1000})
 	var savings []float64
 	fmt.Printf("|Curve|Crane's formulas|min 2, target 70%%|Replay|Less than Crane|Worst week|Settings by week|\n|-|-|-|-|-|-|-|\n")
 	for _, name := range slices.Sorted(maps.Keys(curves)) {
@@ -58,9 +69,9 @@ func BenchmarkCurves(b *testing.B) {
 		for load := curves[name]; len(load) >= 2*minutesPerWeek; load = load[minutesPerWeek:] {
 			weeks := slices.Clone(load[:2*minutesPerWeek])
 			floats.Scale(20/cranePercentile(slices.Clone(weeks[:minutesPerWeek]), 95), weeks)
-			p := planFor(b, weeks[:minutesPerWeek], config.Replay)
+			p := planFor(b, weeks[:minutesPerWeek])
 			replay.add(weeks[minutesPerWeek:], p)
-			crane.add(weeks[minutesPerWeek:], planFor(b, weeks[:minutesPerWeek], config.Crane))
+			crane.add(weeks[minutesPerWeek:], baseline)
 			plain.add(weeks[minutesPerWeek:], plan{requests: requests{1000}, min: 2, max: 1000, target: 70})
 			chosen = append(chosen, fmt.Sprintf("%d-%d at %d%%", p.min, p.max, p.target))
 		}
@@ -70,14 +81,13 @@ func BenchmarkCurves(b *testing.B) {
 			fmt.Printf("|%s|%v|%v|%v|%.1f%%|%.2f%%|%v|\n", name, crane, plain, replay, saving, 100*replay.worst, chosen)
 		}
 	}
-	b.ReportMetric(stat.Mean(savings, nil), "%-less-than-crane")
-	b.ReportMetric(0, "ns/op")
+	return stat.Mean(savings, nil)
 }
 
 // planFor is the product's advice for 20 pods of one core that carried a week's load.
-func planFor(b *testing.B, week []float64, strategy config.AutoscalerStrategy) plan {
+func planFor(b *testing.B, week []float64) plan {
 	s := newService(20, "1", func(m int) float64 { return week[m] })
-	s.to, s.settings.Autoscaler.Strategy, s.settings.Autoscaler.MinFluctuation = len(week), strategy, 1
+	s.to, s.settings.Autoscaler.MinFluctuation = len(week), 1
 	in := s.input()
 	in.Containers[0].CPU.MinAllowed, in.Containers[0].CPU.MaxAllowed = in.Containers[0].CPU.Request, in.Containers[0].CPU.Request
 	r := Recommend(in)
@@ -100,7 +110,7 @@ func (s *score) add(load []float64, p plan) {
 	for t, cores := range load {
 		use[t] = int32(cores * 1000)
 	}
-	result := plainLoop(use, p, 1).replay(nil).judge(use, p.requests[0], p.max)
+	result := plainLoop(use, p, delayFor(time.Minute)).replay(nil).judge(use, p.requests[0], p.max)
 	s.reserved, s.used = s.reserved+60*result.coreHours(p.requests[0]), s.used+floats.Sum(load)
 	s.minutes, s.overloaded = s.minutes+result.minutes, s.overloaded+result.overloaded
 	s.worst = max(s.worst, float64(result.overloaded)/float64(result.minutes))

@@ -46,7 +46,7 @@ func (d *direction) override(rules *autoscalingv2.HPAScalingRules) {
 		return
 	}
 	if rules.Tolerance != nil {
-		d.tolerance = rules.Tolerance.AsApproximateFloat64()
+		d.tolerance = min(max(0, rules.Tolerance.AsApproximateFloat64()), 1000)
 	}
 	if rules.StabilizationWindowSeconds != nil {
 		d.windowSeconds = int(*rules.StabilizationWindowSeconds)

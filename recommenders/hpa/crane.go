@@ -56,12 +56,14 @@ func (s *study) followFormulas() (choice, advice.Reason) {
 	p, tuned := plan{requests: s.keptRequests()}, s.cpu[0]
 	in := craneInput{cpuRequest: float64(s.requested(tuned, p.requests))}
 	use := s.use(tuned)
-	known := use[max(0, len(use)-craneHistoryHours*usage.MinutesPerHour):].appendKnown(nil)
+	use = use[max(0, len(use)-craneHistoryHours*usage.MinutesPerHour):]
 	if s.cycle != nil {
-		known = append(known, slices.Repeat(s.cycle.series(s.share(tuned)), 7*minutesPerDay/s.cycle.minutes())...)
+		use = slices.Concat(use, slices.Repeat(s.cycle.series(s.share(tuned)), 7*minutesPerDay/s.cycle.minutes()))
 	}
-	for _, v := range known {
-		in.cpu = append(in.cpu, float64(v))
+	for _, v := range use {
+		if v != unknown {
+			in.cpu = append(in.cpu, float64(v))
+		}
 	}
 	for _, h := range s.hours[max(0, len(s.hours)-craneHistoryHours):] {
 		in.memory = append(in.memory, s.podMemory(h.slice)*h.pods)

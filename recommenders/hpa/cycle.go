@@ -33,18 +33,16 @@ type cycle struct {
 // findCycle is nil unless demand repeats daily or weekly.
 func findCycle(d *demand) *cycle {
 	bins := binned(d.total[d.first:])
-	var period int
-	var whole []float64
 	for _, unit := range []int{binsPerWeek, binsPerDay} {
-		if period == 0 && len(bins) >= 2*unit {
-			whole = bins[len(bins)%unit:]
-			period = periodOf(whole)
+		if len(bins) < 2*unit {
+			continue
+		}
+		whole := newSpectrum(bins[len(bins)%unit:])
+		if period := whole.period(); period > 0 {
+			return &cycle{forecast: whole.forecast(period), minuteOfDay: len(d.total) % minutesPerDay}
 		}
 	}
-	if period == 0 {
-		return nil
-	}
-	return &cycle{forecast: forecast(whole, period), minuteOfDay: len(d.total) % minutesPerDay}
+	return nil
 }
 
 // binned is the series since its last gap of over an hour, in cores, without outliers and with shorter gaps
@@ -83,21 +81,19 @@ func binned(s series) []float64 {
 	return bins
 }
 
-// periodOf is a day or a week in bins, or zero. Frequencies that stand out propose lags, and the lag on the highest
+// period is a day or a week in bins, or zero. Frequencies that stand out propose lags, and the lag on the highest
 // hill of the autocorrelation wins.
-func periodOf(bins []float64) int {
-	n := len(bins)
-	variance := stat.PopVariance(bins, nil)
+func (s spectrum) period() int {
+	n := len(s.bins)
+	variance := stat.PopVariance(s.bins, nil)
 	if variance < 1e-9 {
 		return 0
 	}
-	fft := fourier.NewFFT(n)
-	power := fft.Coefficients(nil, bins)
-	for k, c := range power {
-		power[k] = c * cmplx.Conj(c)
+	power := make([]complex128, len(s.coefficients))
+	for k := 1; k < len(power); k++ {
+		power[k] = s.coefficients[k] * cmplx.Conj(s.coefficients[k])
 	}
-	power[0] = 0
-	correlation := fft.Sequence(nil, power)
+	correlation := s.fft.Sequence(nil, power)
 	floats.Scale(1/correlation[0], correlation)
 
 	// In a shuffled series each frequency's power is exponential with mean n·variance, which gives the largest's quantile.
@@ -135,8 +131,8 @@ type filter struct {
 }
 
 // forecast is the next period. The filter and the margin are those that best predict the last period from the earlier ones.
-func forecast(bins []float64, period int) []float64 {
-	earlier, last := newSpectrum(bins[:len(bins)-period]), bins[len(bins)-period:]
+func (s spectrum) forecast(period int) []float64 {
+	earlier, last := newSpectrum(s.bins[:len(s.bins)-period]), s.bins[len(s.bins)-period:]
 	var best filter
 	bestMargin, bestError := 0.0, math.Inf(1)
 	for _, f := range []filter{{3, 1}, {50, 0.05}} {
@@ -147,12 +143,14 @@ func forecast(bins []float64, period int) []float64 {
 			}
 		}
 	}
-	next := newSpectrum(bins).lastPeriod(best, period)
+	next := s.lastPeriod(best, period)
 	floats.Scale(bestMargin, next)
 	return next
 }
 
+// spectrum is whole periods of demand and their frequencies.
 type spectrum struct {
+	bins         []float64
 	fft          *fourier.FFT
 	coefficients []complex128
 	// amplitudes is by frequency, and ranked is in rising order without the mean.
@@ -160,7 +158,7 @@ type spectrum struct {
 }
 
 func newSpectrum(bins []float64) spectrum {
-	s := spectrum{fft: fourier.NewFFT(len(bins))}
+	s := spectrum{bins: bins, fft: fourier.NewFFT(len(bins))}
 	s.coefficients = s.fft.Coefficients(nil, bins)
 	s.amplitudes = make([]float64, len(s.coefficients))
 	for k, c := range s.coefficients {

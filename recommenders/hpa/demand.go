@@ -164,13 +164,22 @@ func (d *demand) usualPods() int {
 }
 
 // hourlyMedians is the lowest and the highest of the medians for each hour of the UTC day, in millicores.
+// Of a long history it reads every seventh minute, which is in step with no common schedule.
 func (s series) hourlyMedians() (lowest, highest float64) {
 	lowest = math.Inf(1)
+	stride := 1
+	if len(s) > 4*minutesPerDay {
+		stride = 7
+	}
 	values := make([]int32, 0, len(s)/24+usage.MinutesPerHour)
 	for hour := 0; hour < minutesPerDay; hour += usage.MinutesPerHour {
 		values = values[:0]
 		for from := hour; from < len(s); from += minutesPerDay {
-			values = s[from:min(len(s), from+usage.MinutesPerHour)].appendKnown(values)
+			for t := ceilDiv(from, stride) * stride; t < min(len(s), from+usage.MinutesPerHour); t += stride {
+				if s[t] != unknown {
+					values = append(values, s[t])
+				}
+			}
 		}
 		if n := len(values); n > 0 {
 			slices.Sort(values)
@@ -179,15 +188,6 @@ func (s series) hourlyMedians() (lowest, highest float64) {
 		}
 	}
 	return lowest, highest
-}
-
-func (s series) appendKnown(to []int32) []int32 {
-	for _, use := range s {
-		if use != unknown {
-			to = append(to, use)
-		}
-	}
-	return to
 }
 
 func (s series) levels() levels {

@@ -41,7 +41,7 @@ func (s *study) count() int {
 	if capacity == 0 || s.demand.usualPods() != now {
 		return now
 	}
-	b := s.bounds()
+	b := s.findBounds()
 	fewest := max(s.floor(now), s.sharedMemoryFloor(), roundUp(s.demand.peak/min(capacity*b.usable, b.threadLoad)))
 	if s.Previous != nil && valueOr(s.Previous.Replicas, now) == now {
 		earlier := valueOr(s.Previous.Autoscaler.Replicas, now)

@@ -3,7 +3,6 @@ package hpa
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -51,7 +50,7 @@ func Recommend(in Input) Result {
 		return out
 	}
 	startup := startupTime(in.History, in.Settings.Startup.Std())
-	s.delay = max(1, int(math.Ceil(startup.Minutes())))
+	s.delay = delayFor(startup)
 	s.hours, s.cycle = s.demand.podHours(in.History), findCycle(s.demand)
 	presentTrack := s.presentTrack()
 

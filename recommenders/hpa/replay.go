@@ -2,6 +2,7 @@ package hpa
 
 import (
 	"math"
+	"time"
 
 	"plimsoll.dev/plimsoll/usage"
 )
@@ -24,11 +25,14 @@ type loop struct {
 	min, max int
 	// gauges is not empty, and all of them know the same minutes.
 	gauges []gauge
-	// delay is the minutes from asking for a pod until it serves, at least one.
+	// delay is the minutes from the one whose demand calls for a pod to the first that the pod serves.
 	delay int
 	// minimums replaces min by the slot of the day. It is nil without a schedule.
 	minimums *[slotsPerDay]int32
 }
+
+// delayFor takes a minute's demand to be known only at its end, and a pod to need at least a minute more.
+func delayFor(startup time.Duration) int { return 1 + max(1, int(math.Ceil(startup.Minutes()))) }
 
 // count is the pods of one minute: those that were asked for by its end, and those that served it.
 type count struct{ asked, ready int32 }
@@ -50,8 +54,9 @@ func (l *loop) replay(into track) track {
 	c := controller{behavior: l.behavior, min: l.min, max: l.max}
 	var starting []order
 	ready, lastKnown := 0, -longestBridgedGap-2
-	for t, use := range lead {
-		if use == unknown {
+	calm := l.calmRange()
+	for t := 0; t < len(lead); t++ {
+		if lead[t] == unknown {
 			into[t] = count{}
 			continue
 		}
@@ -85,9 +90,61 @@ func (l *loop) replay(into track) track {
 		} else if c.replicas < before {
 			ready = min(ready, c.replicas)
 			starting = cancel(starting, before-c.replicas)
+		} else if calm != nil && ready == before && wanted == before && min(max(proposal, l.min), l.max) == before {
+			if lastKnown = l.coast(into, t, calm); lastKnown > t {
+				t = lastKnown
+				c.stabilise(t*60, before)
+			}
 		}
 	}
 	return into
+}
+
+// tolerated is the utilisations that ask for no change.
+type tolerated struct{ lowest, highest int }
+
+// calmRange is nil where more than one number decides whether the count stays.
+func (l *loop) calmRange() *tolerated {
+	if len(l.gauges) > 1 || l.minimums != nil || l.up.windowSeconds > 0 {
+		return nil
+	}
+	target := float64(l.gauges[0].target)
+	calm := tolerated{lowest: int(target * (1 - l.down.tolerance)), highest: int(target*(1+l.up.tolerance)) + 1}
+	for !l.tolerates(float64(calm.lowest) / target) {
+		calm.lowest++
+	}
+	for !l.tolerates(float64(calm.highest) / target) {
+		calm.highest--
+	}
+	return &calm
+}
+
+// coast skips ahead from a minute that asked for the count that there is, to the last such minute before the count
+// could change. Most minutes change nothing, and this is several times as quick as a sync.
+func (l *loop) coast(into track, from int, calm *tolerated) (last int) {
+	g, now := &l.gauges[0], into[from]
+	pods := int(now.asked)
+	// Rounding up keeps a small count at a lower utilisation than the tolerance does.
+	holdsFrom := ceilDiv(min(calm.lowest, (pods-1)*g.target/pods+1)*pods*g.request, 100)
+	growsFrom := ceilDiv((calm.highest+1)*pods*g.request, 100)
+	if pods == l.min {
+		holdsFrom = 0
+	}
+	if pods == l.max {
+		growsFrom = math.MaxInt
+	}
+	ceiling, window := pods*g.ceiling, ceilDiv(l.down.windowSeconds, 60)
+	last = from
+	for t := from + 1; t < len(into) && t-last <= max(window, 1); t++ {
+		use := min(int(g.use[t]), ceiling)
+		if use == unknown || use >= growsFrom {
+			break
+		}
+		if into[t] = now; use >= holdsFrom {
+			last = t
+		}
+	}
+	return last
 }
 
 // cancel takes pods off the newest orders, since a ReplicaSet deletes the pods that are not ready first.

@@ -54,7 +54,7 @@ func (s *study) describeCycle(p plan, reacting outcome) *advice.Cycle {
 // scheduleFor is nil unless a schedule is cheaper by the threshold and as safe, or about as cheap and much safer.
 func (s *study) scheduleFor(p plan, reacting outcome) *schedule {
 	days, floor := max(1, s.demand.known/minutesPerDay), s.floor(s.present.min)
-	highest := max(p.target, s.percents(p.requests, s.bounds())[0])
+	highest := max(p.target, s.percents(p.requests)[0])
 	if p.min <= floor && p.target == highest && 2*reacting.overloaded < days {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (s *study) scheduleFor(p plan, reacting outcome) *schedule {
 // scaleAhead raises a plan's minimum before the times of day at which reacting is overloaded again and again, to
 // what the forecast needs just after them.
 func (s *study) scaleAhead(p plan, days int) *schedule {
-	use, capacity, tr := s.demand.total, s.capacity(p.requests), s.replay(p)
+	use, capacity, tr := s.demand.total, s.capacity(p.requests), s.run(s.loop(p))
 	var lateDays, lastLate [slotsPerDay]int
 	for t, c := range tr {
 		if slot, day := t%minutesPerDay/slotMinutes, t/minutesPerDay+1; int(use[t]) > int(c.ready)*capacity && lastLate[slot] != day {
@@ -109,7 +109,7 @@ func (s *study) scaleAhead(p plan, days int) *schedule {
 			tr[t].ready = max(tr[t].ready, ahead.minimums[t%minutesPerDay/slotMinutes])
 		}
 	}
-	between := int32(min(p.max, max(p.min, tr.minimumFor(use, capacity, s.Settings.Overload))))
+	between := int32(min(p.max, max(p.min, s.overloads(tr, use, capacity).minimumFor(s.Settings.Overload))))
 	if slices.Max(ahead.minimums[:]) <= between {
 		return nil
 	}
@@ -118,8 +118,7 @@ func (s *study) scaleAhead(p plan, days int) *schedule {
 	for slot := range ahead.minimums {
 		ahead.minimums[slot] = max(ahead.minimums[slot], between)
 	}
-	s.scratch = l.replay(s.scratch)
-	ahead.result = s.judge(s.scratch, p)
+	ahead.result = s.judge(s.run(l), p)
 	return ahead
 }
 

@@ -9,7 +9,7 @@ import (
 
 // searchMarginPercent is how much higher the search takes demand to be when it counts overloaded minutes. The
 // cheapest settings that just fit one week would not fit the next.
-var searchMarginPercent = 5
+const searchMarginPercent = 3
 
 // choice is a plan with the evidence from its search.
 type choice struct {
@@ -20,10 +20,10 @@ type choice struct {
 }
 
 // choose finds the cheapest plan that holds. A smaller pod has to be cheaper by more than the threshold.
-func (s *study) choose(floor int, b bounds, presentTrack track) choice {
+func (s *study) choose(floor int, presentTrack track) choice {
 	var best choice
-	for i, size := range s.sizes(max(floor, s.podsForOtherMetrics(presentTrack)), b) {
-		c := s.search(size.requests, floor, b)
+	for i, size := range s.sizes(max(floor, s.podsForOtherMetrics(presentTrack))) {
+		c := s.search(size.requests, floor)
 		if c.why = size.why; i == 0 || c.coreHours*(1+s.Threshold) < best.coreHours {
 			best = c
 		}
@@ -32,8 +32,8 @@ func (s *study) choose(floor int, b bounds, presentTrack track) choice {
 }
 
 // percents lists the targets to try, highest first, as percentages of what the tuned metric's containers request.
-func (s *study) percents(of requests, b bounds) []int {
-	load := min(b.usable*float64(s.capacity(of)), b.load())
+func (s *study) percents(of requests) []int {
+	load := min(s.bounds.usable*float64(s.capacity(of)), s.bounds.load())
 	highest := int(100*load*s.share(s.cpu[0])/float64(max(1, s.requested(s.cpu[0], of))) + 0.5)
 	highest = min(max(highest, 1), s.Settings.MaxTarget)
 	step := 5
@@ -51,33 +51,40 @@ func (s *study) percents(of requests, b bounds) []int {
 }
 
 // search finds the cheapest minimum and target for some requests. One replay per target is enough for all the minimums:
-// raising the minimum only lifts the count where it was lower. The choice is made on all but the last days, checked
-// on those, and made again with them if need be.
-func (s *study) search(of requests, floor int, b bounds) choice {
-	use, capacity := s.demand.total, s.capacity(of)
+// raising the minimum only lifts the count where it was lower.
+//
+// It is made twice over the same replays. Without the last days, it shows how its answer fares on days that it did not
+// see. With them, it gives the advice, which must also hold on those days alone, as they are the most like tomorrow.
+func (s *study) search(of requests, floor int) choice {
+	use, capacity, share := s.demand.total, s.capacity(of), s.Settings.Overload
 	days := s.heldOutDays()
 	split := len(use) - days*minutesPerDay
 
 	var best plan
 	var heldOut *advice.HeldOut
 	bestCost, blindCost := math.MaxInt, math.MaxInt
-	for _, percent := range s.percents(of, b) {
+	for _, percent := range s.percents(of) {
 		p := s.bounded(plan{requests: of, min: floor, target: s.spell(percent, of)})
 		tr := s.replay(p)
-		if tr[:split].podMinutes(floor) >= bestCost {
+		if tr.podMinutes(floor) >= bestCost {
 			break // a lower target only costs more
 		}
-		blind := max(floor, tr[:split].minimumFor(use[:split], capacity, s.Settings.Overload))
-		if cost := tr[:split].podMinutes(blind); days > 0 && cost < blindCost {
-			blindCost, heldOut = cost, s.check(tr[split:], use[split:], capacity, blind)
+		early, late := s.overloads(tr[:split], use[:split], capacity), s.overloads(tr[split:], use[split:], capacity)
+		if blind := max(floor, early.minimumFor(share)); days > 0 {
+			if cost := tr[:split].podMinutes(blind); cost < blindCost {
+				blindCost, heldOut = cost, s.check(tr[split:], use[split:], capacity, blind)
+			}
 		}
-		p.min = max(blind, tr[split:].minimumFor(use[split:], capacity, s.Settings.Overload))
-		if cost := tr[:split].podMinutes(p.min); cost < bestCost && (p.min == floor || !s.scaler.sleeps()) {
+		p.min = max(floor, early.plus(late).minimumFor(share), late.minimumFor(overloadTolerance*share))
+		if cost := tr.podMinutes(p.min); cost < bestCost && (p.min == floor || !s.scaler.sleeps()) {
 			best, bestCost = p, cost
+		}
+		if p.min == floor {
+			break
 		}
 	}
 	if best.requests == nil { // only a higher minimum would help, and that would end scaling to zero
-		best = plan{requests: of, min: floor, target: min(s.present.target, s.spell(s.percents(of, b)[0], of))}
+		best = plan{requests: of, min: floor, target: min(s.present.target, s.spell(s.percents(of)[0], of))}
 	}
 	best, result := s.confirm(s.bounded(best))
 	return choice{plan: best, coreHours: result.coreHours(s.reserved(of)), heldOut: heldOut}
@@ -103,27 +110,28 @@ func (s *study) check(tr track, use series, capacity, minimum int) *advice.HeldO
 		result.Minutes += oneIf(use[t] != unknown)
 		result.OverloadedMinutes += oneIf(int(use[t]) > max(int(c.ready), minimum)*capacity)
 	}
-	result.Passed = result.OverloadedMinutes <= allowedMinutes(result.Minutes, s.Settings.Overload)
+	result.Passed = !s.overloaded(outcome{minutes: result.Minutes, overloaded: result.OverloadedMinutes})
 	return result
 }
 
-// confirm replays a plan as it is, on the history and on the forecast, and raises its minimum until both hold.
+// confirm replays a plan as it is, on the forecast and on the history, and raises its minimum until both hold.
 func (s *study) confirm(p plan) (plan, outcome) {
-	for {
-		forecastHolds := s.holdsForecast(p)
-		result := s.judge(s.replay(p), p)
-		if s.scaler.sleeps() || (forecastHolds && result.overloaded <= allowedMinutes(result.minutes, s.Settings.Overload)) {
+	if s.scaler.sleeps() {
+		return p, s.judge(s.replay(p), p)
+	}
+	for p.min = max(p.min, s.minimumForForecast(p)); ; p.min += 1 + p.min/20 {
+		p = s.bounded(p)
+		if result := s.judge(s.replay(p), p); result.overloaded <= allowedMinutes(result.minutes, s.Settings.Overload) {
 			return p, result
 		}
-		p.min += 1 + p.min/20
-		p = s.bounded(p)
 	}
 }
 
-func (s *study) holdsForecast(p plan) bool {
+// minimumForForecast allows the overload that would not yet make the next run change a plan.
+func (s *study) minimumForForecast(p plan) int {
 	capacity := s.capacity(p.requests)
 	if s.cycle == nil || s.cycle.peak() <= float64(p.min*capacity) {
-		return true
+		return 0
 	}
 	l, total := s.loop(p), s.cycle.series(1)
 	for i, r := range s.cpu {
@@ -131,9 +139,7 @@ func (s *study) holdsForecast(p plan) bool {
 			l.gauges[i].use = s.cycle.series(s.share(r))
 		}
 	}
-	s.scratch = l.replay(s.scratch)
-	result := s.scratch.judge(total, capacity, p.max)
-	return result.overloaded <= allowedMinutes(result.minutes, s.Settings.Overload)
+	return s.overloads(s.run(l), total, capacity).minimumFor(overloadTolerance * s.Settings.Overload)
 }
 
 // bounded gives a plan its maximum. An existing one is never lowered: it reserves nothing, and may be there for a
@@ -163,25 +169,44 @@ func (tr track) podMinutes(minimum int) (sum int) {
 	return sum
 }
 
-// minimumFor is the lowest minimum under which no more than a share of the track's minutes would be overloaded,
-// with the search's margin.
-func (tr track) minimumFor(use series, capacity int, share float64) int {
-	// worst holds the highest demands of overloaded minutes, rising: one more of them than can be allowed.
-	keep := allowedMinutes(len(use), share) + 1
-	worst, known := make([]int, 0, keep+1), 0
+// overloads is a stretch of a replay, as far as it bears on the minimum.
+type overloads struct {
+	minutes int
+	// needed is the pods that the worst overloaded minutes needed, with the search's margin, in rising order.
+	needed []int
+}
+
+// overloads keeps enough of the worst minutes to tell the minimum for the whole history.
+func (s *study) overloads(tr track, use series, capacity int) overloads {
+	keep := allowedMinutes(s.demand.known, overloadTolerance*s.Settings.Overload) + 1
+	o := overloads{needed: make([]int, 0, keep+1)}
+	least := 0
 	for t, c := range tr {
-		known += oneIf(use[t] != unknown)
+		o.minutes += oneIf(use[t] != unknown)
 		demand := int(use[t]) * (100 + searchMarginPercent)
-		if demand <= int(c.ready)*capacity*100 || (len(worst) == keep && demand <= worst[0]) {
+		if demand <= max(int(c.ready), least)*capacity*100 {
 			continue
 		}
-		at, _ := slices.BinarySearch(worst, demand)
-		if worst = slices.Insert(worst, at, demand); len(worst) > keep {
-			worst = slices.Delete(worst, 0, 1)
+		pods := ceilDiv(demand, capacity*100)
+		at, _ := slices.BinarySearch(o.needed, pods)
+		if o.needed = slices.Insert(o.needed, at, pods); len(o.needed) > keep {
+			o.needed = slices.Delete(o.needed, 0, 1)
+			least = o.needed[0]
 		}
 	}
-	if excess := len(worst) - 1 - allowedMinutes(known, share); excess >= 0 {
-		return ceilDiv(worst[excess], capacity*100)
+	return o
+}
+
+func (o overloads) plus(other overloads) overloads {
+	sum := overloads{minutes: o.minutes + other.minutes, needed: slices.Concat(o.needed, other.needed)}
+	slices.Sort(sum.needed)
+	return sum
+}
+
+// minimumFor is the lowest minimum under which no more than a share of the minutes would be overloaded.
+func (o overloads) minimumFor(share float64) int {
+	if excess := len(o.needed) - 1 - allowedMinutes(o.minutes, share); excess >= 0 {
+		return o.needed[excess]
 	}
 	return 0
 }

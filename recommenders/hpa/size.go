@@ -34,7 +34,7 @@ type bounds struct {
 
 func (b bounds) load() float64 { return min(b.memoryLoad, b.threadLoad) }
 
-func (s *study) bounds() bounds {
+func (s *study) findBounds() bounds {
 	return bounds{
 		usable:     min(float64(s.Settings.MaxTarget)/100, max(lowestUsable, 1/s.skew())),
 		memoryLoad: s.memorySafeLoad(), threadLoad: s.threadSafeLoad(),
@@ -114,8 +114,8 @@ func tidy(millicores float64) int {
 
 // sizes lists the requests worth a search, largest first, when at least so many pods run. They depend on total
 // demand and not on the use per pod, which an autoscaler sets itself, unless the pods outgrow their request.
-func (s *study) sizes(pods int, b bounds) []size {
-	d, kept := s.demand, s.keptRequests()
+func (s *study) sizes(pods int) []size {
+	d, b, kept := s.demand, s.bounds, s.keptRequests()
 	if s.scaler.preview {
 		return []size{{requests: kept}}
 	}

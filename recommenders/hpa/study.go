@@ -49,7 +49,10 @@ type study struct {
 	cpu      []reading
 	behavior behavior
 	delay    int
+	bounds   bounds
+	// scratch is the latest replay, and replayed its plan if it was of one.
 	scratch  track
+	replayed plan
 }
 
 func newStudy(in Input) *study {
@@ -230,7 +233,15 @@ func (s *study) loop(p plan) *loop {
 
 // replay is valid until the next one.
 func (s *study) replay(p plan) track {
-	s.scratch = s.loop(p).replay(s.scratch)
+	if !p.equal(s.replayed) {
+		s.run(s.loop(p))
+		s.replayed = p
+	}
+	return s.scratch
+}
+
+func (s *study) run(l *loop) track {
+	s.scratch, s.replayed = l.replay(s.scratch), plan{}
 	return s.scratch
 }
 

@@ -16,10 +16,10 @@ const overloadTolerance = 2
 // tune chooses by replay, and stays with the previous advice or the present settings for as long as they do well.
 // The reason says what is wrong with the present ones.
 func (s *study) tune(presentTrack track) (choice, advice.Reason) {
-	b, floor := s.bounds(), s.floor(s.present.min)
-	best := s.choose(floor, b, presentTrack)
+	floor := s.floor(s.present.min)
+	best := s.choose(floor, presentTrack)
 	if raised := s.floor(best.min); raised > floor { // the next run would size the pods for this floor
-		best = s.choose(raised, b, presentTrack)
+		best = s.choose(raised, presentTrack)
 	}
 
 	reason := advice.DemandVaries
@@ -32,7 +32,7 @@ func (s *study) tune(presentTrack track) (choice, advice.Reason) {
 			reason = advice.Overloaded
 		}
 	}
-	if previous, found := s.previousPlan(); found && s.stillSized(previous, best, b) &&
+	if previous, found := s.previousPlan(); found && s.stillSized(previous, best) &&
 		s.fault(previous, s.judge(s.replay(previous), previous), best, floor) == "" {
 		best.plan = previous
 		return best, reason
@@ -69,7 +69,7 @@ func (s *study) overloaded(result outcome) bool {
 }
 
 // stillSized reports whether earlier advice has requests that are allowed and large enough, and a load per pod that is safe.
-func (s *study) stillSized(p plan, best choice, b bounds) bool {
+func (s *study) stillSized(p plan, best choice) bool {
 	for i, request := range p.requests {
 		grows := best.requests[i] > s.present.requests[i]
 		if s.fixedSize(i) {
@@ -79,7 +79,7 @@ func (s *study) stillSized(p plan, best choice, b bounds) bool {
 			return false
 		}
 	}
-	return p.target <= s.spell(s.Settings.MaxTarget, p.requests) && s.loadAtTarget(p) <= b.load()*s.slack()
+	return p.target <= s.spell(s.Settings.MaxTarget, p.requests) && s.loadAtTarget(p) <= s.bounds.load()*s.slack()
 }
 
 // previousPlan is the last run's advice, unless it was for other settings or requests than are in place now.
