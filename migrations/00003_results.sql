@@ -197,6 +197,8 @@ CREATE TABLE plimsoll.reviews (
     until       timestamptz,
     savings     float8,
     recorded_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- Recorded as it was made, and not copied by a run.
+    first_hand  boolean NOT NULL,
     -- When it was replaced or withdrawn.
     ended_at    timestamptz
 );

@@ -9,8 +9,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"math/rand/v2"
+	"regexp"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -29,6 +29,9 @@ const (
 	firstContact = 3 * time.Second
 )
 
+// knownForm stops another kind of URL with a query from passing for one key=value pair, which would reach a local server.
+var knownForm = regexp.MustCompile(`^(postgres(ql)?://|\s*\w+\s*=)`)
+
 // DB is a database. It is safe for concurrent use.
 type DB struct {
 	gorm     *gorm.DB
@@ -40,6 +43,9 @@ type DB struct {
 
 // Open connects. The URL is a postgres:// one or libpq's key=value form, and PG* variables fill in what it lacks.
 func Open(ctx context.Context, settings config.Database) (*DB, error) {
+	if !knownForm.MatchString(settings.URL) {
+		return nil, unusableURL(nil)
+	}
 	connection, err := pgx.ParseConfig(settings.URL)
 	if err != nil {
 		return nil, unusableURL(err)
@@ -60,7 +66,8 @@ func Open(ctx context.Context, settings config.Database) (*DB, error) {
 		})
 	}
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		_ = db.Close() // nothing was written
+		return nil, err
 	}
 	return db, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/jackc/pgx/v5"
@@ -14,22 +13,19 @@ import (
 )
 
 // Previous is the stored advice of a cluster's workloads in some namespaces, or in all when none is given.
+// A damaged document counts as none: the run then starts from the present requests, and replaces it.
 func (db *DB) Previous(ctx context.Context, clusterName string, namespaces []string) (map[cluster.Key]*advice.Workload, error) {
 	var previous map[cluster.Key]*advice.Workload
 	err := db.read(ctx, "read the previous advice", func(t tx) error {
 		previous = map[cluster.Key]*advice.Workload{}
 		return t.withPgx(func(conn *pgx.Conn) error {
-			rows, _ := conn.Query(ctx, `SELECT w.namespace, w.kind, w.name, d.advice
-				FROM plimsoll.workloads w JOIN plimsoll.documents d ON d.workload_id = w.id
+			rows, _ := conn.Query(ctx, `SELECT d.advice FROM plimsoll.workloads w JOIN plimsoll.documents d ON d.workload_id = w.id
 				WHERE w.cluster = $1 AND (cardinality($2::text[]) = 0 OR w.namespace = ANY ($2))`, cells(clusterName, namespaces)...)
-			var key cluster.Key
 			var document []byte
-			_, err := pgx.ForEachRow(rows, []any{&key.Namespace, &key.Kind, &key.Name, &document}, func() error {
-				var w advice.Workload
-				if err := json.Unmarshal(document, &w); err != nil {
-					return &failure{fmt.Sprintf("the stored advice of %q is damaged (%v): delete its row from plimsoll.documents", key, err), err}
+			_, err := pgx.ForEachRow(rows, []any{&document}, func() error {
+				if w := new(advice.Workload); json.Unmarshal(document, w) == nil {
+					previous[w.Key] = w
 				}
-				previous[w.Key] = &w
 				return nil
 			})
 			return err

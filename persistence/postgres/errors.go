@@ -133,6 +133,8 @@ func diagnose(err error) string {
 			return fmt.Sprintf("%s (SQLSTATE %s)", unknownParameter, reported.Code)
 		case reported.Code == "42501":
 			return reported.Message + ": let the user create schemas in the database, or make it the owner of plimsoll and reporting"
+		case reported.Code == "42P07":
+			return reported.Message + ": rename it, or give Plimsoll a database of its own"
 		case reported.Code == "42P01" || reported.Code == "3F000":
 			return reported.Message + ": run `plimsoll migrate`"
 		}

@@ -13,6 +13,7 @@ type reviewRow struct {
 	Decision       string
 	Revision, Note *string
 	Until          *time.Time
+	FirstHand      bool
 }
 
 func (reviewRow) TableName() string { return "plimsoll.reviews" }
@@ -25,7 +26,7 @@ type standingReview struct {
 	Decision       string
 	Revision, Note *string
 	Until          *time.Time
-	// Newer says that it was recorded after the caller may have read its own.
+	// Newer says that it was made after the run may have read its own.
 	Newer bool
 }
 
@@ -52,9 +53,10 @@ func (t tx) copyReviews(run advice.Run, stored storedRun, reviews []advice.Revie
 	return t.recordReviews(run.Cluster, reviews, &stored.StartedAt, run.Prunes)
 }
 
-// recordReviews leaves alone what was recorded after readAt. In a namespace that was listed whole, a decision that is absent ends.
+// recordReviews leaves alone what was decided after readAt, which is nil for decisions made just now.
+// In a namespace that was listed whole, a decision that is absent ends.
 func (t tx) recordReviews(clusterName string, reviews []advice.Review, readAt *time.Time, listedWhole func(namespace string) bool) error {
-	standing, err := query[standingReview](t, `SELECT seq, workload_id, namespace, decision, revision, note, until, (recorded_at > $2) IS TRUE
+	standing, err := query[standingReview](t, `SELECT seq, workload_id, namespace, decision, revision, note, until, (first_hand AND recorded_at > $2) IS TRUE
 		FROM plimsoll.reviews WHERE cluster = $1 AND ended_at IS NULL`, text(clusterName), readAt)
 	if err != nil {
 		return err
@@ -64,7 +66,7 @@ func (t tx) recordReviews(clusterName string, reviews []advice.Review, readAt *t
 		id := workloadID(clusterName, r.Target)
 		given[id] = reviewRow{
 			WorkloadID: id, Target: target{Cluster: clusterName, Namespace: r.Target.Namespace, Kind: r.Target.Kind, Name: r.Target.Name},
-			Decision: r.Decision, Revision: orNull(r.Revision), Note: orNull(r.Note), Until: r.Until,
+			Decision: r.Decision, Revision: orNull(r.Revision), Note: orNull(r.Note), Until: r.Until, FirstHand: readAt == nil,
 		}
 	}
 	var ended []int64
