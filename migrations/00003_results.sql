@@ -139,7 +139,9 @@ CREATE TABLE plimsoll.autoscalers (
     proposed_core_hours         float8,
     proposed_overloaded_minutes integer,
     proposed_minutes_at_maximum integer,
-    cycle_hours                 integer
+    held_out_passed             boolean,
+    cycle_hours                 integer,
+    forecast_peak               float8
 );
 
 CREATE TABLE plimsoll.findings (
@@ -273,6 +275,7 @@ CREATE TABLE plimsoll.blockers (
     reason  text NOT NULL,
     object  text NOT NULL,
     nodes   text[] NOT NULL,
+    freed   integer NOT NULL,
     worth   float8,
     message text NOT NULL
 );

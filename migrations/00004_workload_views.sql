@@ -167,7 +167,9 @@ CREATE VIEW reporting.autoscalers AS SELECT
     a.proposed_overloaded_minutes AS recommended_overloaded_minutes,
     a.present_minutes_at_maximum AS minutes_at_maximum,
     a.proposed_minutes_at_maximum AS recommended_minutes_at_maximum,
+    a.held_out_passed,
     a.cycle_hours,
+    a.forecast_peak AS forecast_peak_cpu,
     w.run_name AS run_id,
     w.clock AS observed_at
 FROM plimsoll.autoscalers a
@@ -197,7 +199,9 @@ COMMENT ON COLUMN reporting.autoscalers.overloaded_minutes IS 'Minutes of that r
 COMMENT ON COLUMN reporting.autoscalers.recommended_overloaded_minutes IS 'The same with the advised settings.';
 COMMENT ON COLUMN reporting.autoscalers.minutes_at_maximum IS 'Minutes of that replay spent at the maximum.';
 COMMENT ON COLUMN reporting.autoscalers.recommended_minutes_at_maximum IS 'The same with the advised settings.';
+COMMENT ON COLUMN reporting.autoscalers.held_out_passed IS 'Whether settings chosen without the last days held on those days. If not, the advice is stricter.';
 COMMENT ON COLUMN reporting.autoscalers.cycle_hours IS 'The period of demand, in hours: 24 or 168. NULL without one.';
+COMMENT ON COLUMN reporting.autoscalers.forecast_peak_cpu IS 'The highest CPU use of all pods together expected in the next period, in cores.';
 COMMENT ON COLUMN reporting.autoscalers.run_id IS 'The run that wrote the row.';
 COMMENT ON COLUMN reporting.autoscalers.observed_at IS 'The clock of that run.';
 

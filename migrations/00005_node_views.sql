@@ -98,6 +98,7 @@ CREATE VIEW reporting.blockers AS SELECT
     b.reason,
     b.object,
     b.nodes,
+    b.freed AS freed_nodes,
     round(b.worth::numeric, 2) AS monthly_worth,
     b.message
 FROM plimsoll.blockers b;
@@ -109,5 +110,6 @@ COMMENT ON COLUMN reporting.blockers.rank IS 'Its place in the plan by worth, fr
 COMMENT ON COLUMN reporting.blockers.reason IS 'A code for how it blocks.';
 COMMENT ON COLUMN reporting.blockers.object IS 'The object, such as PodDisruptionBudget shop/keep-auth.';
 COMMENT ON COLUMN reporting.blockers.nodes IS 'The names of the nodes that it keeps.';
-COMMENT ON COLUMN reporting.blockers.monthly_worth IS 'What those nodes are worth, in money per month. Blockers can share nodes, so don''t add them up.';
+COMMENT ON COLUMN reporting.blockers.freed_nodes IS 'How many more nodes could go without it.';
+COMMENT ON COLUMN reporting.blockers.monthly_worth IS 'What those would save, in money per month. Blockers compete for the same spare room, so don''t add them up.';
 COMMENT ON COLUMN reporting.blockers.message IS 'What is in the way, in a sentence.';

@@ -39,7 +39,7 @@ type fate struct {
 
 type blockerRow struct {
 	Cluster, Plan   string
-	Rank            int
+	Rank, Freed     int
 	Reason          advice.Reason
 	Object, Message string
 	Nodes           []string `gorm:"type:text[]"`
@@ -103,7 +103,8 @@ func fates(whole advice.ClusterScenario, pools []advice.NodePool, plan func(*adv
 func blockerRows(clusterName, plan string, scenario advice.ClusterScenario) (rows []blockerRow) {
 	for i, b := range scenario.Blockers {
 		rows = append(rows, blockerRow{
-			Cluster: clusterName, Plan: plan, Rank: i + 1, Reason: b.Reason, Object: b.Object, Message: b.Message, Nodes: b.Nodes, Worth: b.MonthlyWorth,
+			Cluster: clusterName, Plan: plan, Rank: i + 1, Reason: b.Reason, Object: b.Object, Message: b.Message, Nodes: b.Nodes,
+			Freed: b.FreedNodes, Worth: b.MonthlyWorth,
 		})
 	}
 	return rows

@@ -118,6 +118,8 @@ type autoscalerRow struct {
 	PresentMinReplicas, PresentMaxReplicas, PresentTarget *int32
 	Present                                               replayColumns `gorm:"embedded;embeddedPrefix:present_"`
 	Proposed                                              replayColumns `gorm:"embedded;embeddedPrefix:proposed_"`
+	HeldOutPassed                                         *bool
+	ForecastPeak                                          *float64
 	CycleHours                                            *int
 }
 
@@ -138,8 +140,11 @@ func newAutoscalerRow(id rowID, a *advice.Autoscaler) autoscalerRow {
 		row.PresentMinReplicas, row.PresentMaxReplicas = &present.MinReplicas, &present.MaxReplicas
 		row.PresentTarget = orNull(present.TargetCPUUtilization)
 	}
+	if a.HeldOut != nil {
+		row.HeldOutPassed = &a.HeldOut.Passed
+	}
 	if a.Cycle != nil {
-		row.CycleHours = &a.Cycle.PeriodHours
+		row.CycleHours, row.ForecastPeak = &a.Cycle.PeriodHours, &a.Cycle.ForecastPeak
 	}
 	return row
 }

@@ -109,11 +109,14 @@ func (in Input) reverted(before advice.Health) bool {
 			return true
 		}
 	}
-	if before.Scaling == nil || equal(in.scaling(), previousScaling(in.Previous)) {
+	had, has := in.Previous.Autoscaler.PresentScaling(), in.autoscaler()
+	switch {
+	case before.Scaling == nil:
 		return false
+	case had == nil: // there was none, or the previous run withheld its advice and said nothing of it
+		return has == nil && !equal(in.Current.Replicas, in.Previous.Replicas) && equal(in.scaling(), before.Scaling)
 	}
-	lostAutoscaler := in.Previous.Autoscaler.PresentScaling() != nil && in.autoscaler() == nil
-	return lostAutoscaler || equal(in.scaling(), before.Scaling)
+	return has == nil || *has != *had && *has == *before.Scaling
 }
 
 // stalePods counts the active pods, and those of them whose requests are not the template's.
