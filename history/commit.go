@@ -1,0 +1,264 @@
+package history
+
+import (
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/promql"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// commit adds the page to the histories. All that it adds are sums and maxima, so pages may come in any order and cut.
+func (s *sheet) commit() {
+	byWorkload := map[*cluster.Workload][]*podUsage{}
+	for _, u := range s.usage {
+		if u.stray {
+			s.countStray(u)
+		} else {
+			byWorkload[u.workload] = append(byWorkload[u.workload], u)
+		}
+	}
+	for w, pods := range byWorkload {
+		s.commitWorkload(s.recorders[w], pods)
+	}
+}
+
+func (s *sheet) countStray(u *podUsage) {
+	var used int64
+	for _, c := range u.containers {
+		for _, rate := range c.cpu.values {
+			if rate > 0 {
+				used += int64(rate.milli())
+			}
+		}
+	}
+	if used == 0 {
+		return
+	}
+	if mine, isNew := s.batch.claim(u.pod.podKey); mine {
+		s.tally.strayUse.Add(used)
+		if isNew {
+			s.tally.strayPods.Add(1)
+		}
+	}
+}
+
+// member is one pod's container, ready to be added up.
+type member struct {
+	*containerUsage
+	// pod is a place in the workload's list.
+	pod    int
+	starts []promql.Millis
+}
+
+func (s *sheet) commitWorkload(into *usage.Recorder, pods []*podUsage) {
+	// members holds each container's by the hour, so that the work does not grow with pods times hours.
+	members := make([]map[string][]*member, s.page.span.Hours())
+	for i, u := range pods {
+		for name, c := range u.containers {
+			m := &member{containerUsage: c, pod: i, starts: s.starts[containerKey{u.pod, name}].all()}
+			hours := c.hours()
+			for hour := max(hours.From, s.page.span.From); hour < min(hours.To, s.page.span.To); hour++ {
+				byName := &members[hour-s.page.span.From]
+				if *byName == nil {
+					*byName = map[string][]*member{}
+				}
+				(*byName)[name] = append((*byName)[name], m)
+			}
+		}
+	}
+	sum := hourSum{sheet: s, into: into, pods: pods, presence: map[int]uint64{}}
+	for i, byName := range members {
+		sum.hour = s.page.span.From + usage.Hour(i)
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			sum.container(name, byName[name])
+		}
+		sum.countPods()
+	}
+	for _, u := range pods {
+		s.commitReadiness(into, u)
+	}
+	s.tally.ownedUse.Add(sum.used)
+}
+
+// hours spans all that there is of a container.
+func (c *containerUsage) hours() usage.Span {
+	span := usage.Span{From: math.MaxInt64}
+	include := func(first, last usage.Hour) { span = usage.Span{From: min(span.From, first), To: max(span.To, last+1)} }
+	if n := len(c.cpu.values); n > 0 {
+		include(c.cpu.first.Hour(), (c.cpu.first + usage.Minute(n-1)).Hour())
+	}
+	for _, t := range []*track[usage.Hour, uint64]{&c.memory, &c.periods} {
+		if n := len(t.values); n > 0 {
+			include(t.first, t.first+usage.Hour(n-1))
+		}
+	}
+	for _, k := range c.kills {
+		include(hourOf(k.at), hourOf(k.at))
+	}
+	return span
+}
+
+// hourSum adds up a workload's pods, an hour at a time.
+type hourSum struct {
+	*sheet
+	into *usage.Recorder
+	pods []*podUsage
+	hour usage.Hour
+	// presence has an entry for each pod seen in the hour, with a bit for each minute in which it had a CPU sample.
+	presence         map[int]uint64
+	steady, starting cpuSum
+	// used is in millicore-minutes, over all hours.
+	used int64
+}
+
+func (h *hourSum) container(name string, members []*member) {
+	var periods, throttled uint64
+	for _, m := range members {
+		minutes, seen := h.addCPU(m), false
+		podName := h.pods[m.pod].pod.name
+		if peak := m.memory.at(h.hour); peak > 0 {
+			h.into.Memory(name, podName, h.hour, usage.Bytes(peak))
+			seen = true
+		}
+		for _, k := range m.kills {
+			if hourOf(k.at) == h.hour {
+				h.into.OOMKills(name, h.hour, usage.OOMKills{Pod: podName, Limit: k.limit, Count: k.count})
+				seen = true
+			}
+		}
+		if seen || minutes != 0 {
+			h.presence[m.pod] |= minutes
+			periods += m.periods.at(h.hour)
+			throttled += min(m.throttled.at(h.hour), m.periods.at(h.hour))
+		}
+	}
+	if h.steady.highest > 0 || h.starting.highest > 0 || periods > 0 {
+		c := h.into.Container(h.hour, name)
+		h.used += h.steady.moveTo(&c.Steady) + h.starting.moveTo(&c.Starting)
+		c.Periods, c.ThrottledPeriods = c.Periods+periods, c.ThrottledPeriods+throttled
+	}
+}
+
+func (h *hourSum) addCPU(m *member) (minutes uint64) {
+	offset, rates := m.cpu.within(h.hour.Minute(0), (h.hour + 1).Minute(0))
+	starting := startingMinutes(h.hour, m.starts, h.startup())
+	for i, rate := range rates {
+		if rate == 0 {
+			continue
+		}
+		sum, bit := &h.steady, uint64(1)<<(offset+i)
+		if starting&bit != 0 {
+			sum = &h.starting
+		}
+		sum.add(offset+i, rate)
+		minutes |= bit
+	}
+	return minutes
+}
+
+func (h *hourSum) countPods() {
+	for pod, minutes := range h.presence {
+		counts := &h.into.Slice(h.hour).Pods
+		for ; minutes != 0; minutes &= minutes - 1 {
+			counts[bits.TrailingZeros64(minutes)]++
+		}
+		if u := h.pods[pod]; u.run != "" {
+			h.into.Run(h.hour, u.run)
+		}
+	}
+	clear(h.presence)
+}
+
+// cpuSum is usage.CPUSamples with a dense histogram, which is much quicker to add to.
+type cpuSum struct {
+	minutes [usage.Buckets]uint32
+	// filled has a bit for each bucket that has any.
+	filled  [(usage.Buckets + 63) / 64]uint64
+	highest microcores
+	demand  usage.Demand
+}
+
+func (c *cpuSum) add(minute int, rate microcores) {
+	bucket := usage.CPUScale.Bucket(float64(rate.cores()))
+	c.minutes[bucket]++
+	c.filled[bucket/64] |= 1 << (bucket % 64)
+	c.highest = max(c.highest, rate)
+	c.demand.CPU[minute] += rate.milli()
+	c.demand.Pods[minute]++
+}
+
+// moveTo adds the sum to samples and empties it. It returns the millicore-minutes moved.
+func (c *cpuSum) moveTo(samples *usage.CPUSamples) (used int64) {
+	if c.highest == 0 {
+		return 0
+	}
+	if samples.ByMinute == nil {
+		samples.ByMinute = &usage.Demand{}
+	}
+	for i, use := range &c.demand.CPU {
+		samples.ByMinute.CPU[i] += use
+		samples.ByMinute.Pods[i] += c.demand.Pods[i]
+		used += int64(use)
+	}
+	buckets := 0
+	for _, word := range &c.filled {
+		buckets += bits.OnesCount64(word)
+	}
+	earlier := samples.Histogram
+	samples.Histogram = make(usage.Histogram, 0, buckets)
+	for i, word := range &c.filled {
+		for ; word != 0; word &= word - 1 {
+			bucket := usage.Bucket(i*64 + bits.TrailingZeros64(word))
+			samples.Histogram = append(samples.Histogram, usage.Count{Bucket: bucket, Minutes: c.minutes[bucket]})
+			c.minutes[bucket] = 0
+		}
+	}
+	for _, count := range earlier {
+		samples.Histogram.Add(count.Bucket, count.Minutes)
+	}
+	samples.Max = max(samples.Max, c.highest.cores())
+	c.highest, c.demand = 0, usage.Demand{}
+	clear(c.filled[:])
+	return used
+}
+
+func (s *sheet) commitReadiness(into *usage.Recorder, u *podUsage) {
+	for _, start := range u.startups {
+		if s.page.span.Contains(start.hour) {
+			into.Startup(start.hour, start.took)
+		}
+	}
+	if len(u.ready.values) == 0 {
+		return
+	}
+	for hour := u.ready.first.Hour(); hour.Minute(0) < u.ready.first+usage.Minute(len(u.ready.values)); hour++ {
+		offset, states := u.ready.within(hour.Minute(0), (hour + 1).Minute(0))
+		// A finished pod stays "not ready" for as long as it is kept, which is no hour of the workload's.
+		if best := slices.Max(states); best == 0 || (best == notReady && !u.ranIn(hour)) {
+			continue
+		}
+		slice := into.Slice(hour)
+		if slice.Ready == nil {
+			slice.Ready = new([usage.MinutesPerHour]uint16)
+		}
+		for i, state := range states {
+			if state == ready {
+				slice.Ready[offset+i]++
+			}
+		}
+	}
+}
+
+func (u *podUsage) ranIn(hour usage.Hour) bool {
+	for _, c := range u.containers {
+		_, rates := c.cpu.within(hour.Minute(0), (hour + 1).Minute(0))
+		if c.memory.at(hour) > 0 || slices.ContainsFunc(rates, func(rate microcores) bool { return rate > 0 }) {
+			return true
+		}
+	}
+	return false
+}

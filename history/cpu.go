@@ -1,0 +1,146 @@
+package history
+
+import (
+	"slices"
+
+	"plimsoll.dev/plimsoll/promql"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// microcores is a CPU sample in millionths of a core, plus one so that zero can stand for none.
+// Rounding to it also removes the last-digit differences between servers.
+type microcores uint32
+
+func (m microcores) cores() usage.Cores      { return usage.Cores(m-1) / 1e6 }
+func (m microcores) milli() usage.Millicores { return usage.Millicores(m+499) / 1000 }
+
+const (
+	// mostCores is above any machine's count: a rate past it is a fault of the counter.
+	mostCores = 2048
+	// shortestInterval keeps the rounding of two close timestamps from making a burst.
+	shortestInterval = 5 * promql.Second
+)
+
+// starts is when one pod's container was started.
+type starts struct {
+	// reported comes from container_start_time_seconds, which has samples in the hours marked in known.
+	reported []promql.Millis
+	known    track[usage.Hour, uint8]
+	// inferred comes from the CPU counter, and counts in the other hours.
+	inferred []promql.Millis
+}
+
+func (s *starts) all() []promql.Millis {
+	if s == nil {
+		return nil
+	}
+	inferred := slices.DeleteFunc(slices.Clone(s.inferred), func(at promql.Millis) bool { return s.known.at(hourOf(at)) > 0 })
+	return append(inferred, s.reported...)
+}
+
+func (s *starts) inHour(hour usage.Hour) bool {
+	return slices.ContainsFunc(s.all(), func(at promql.Millis) bool { return hourOf(at) == hour })
+}
+
+func (s *sheet) startup() promql.Millis { return s.Settings.Startup.Std().Milliseconds() }
+
+func (s *sheet) readCPU() {
+	// A start within the start-up window before the page counts, and it takes a gap before it to tell one.
+	q := s.around(s.Settings.Metrics.CPU, s.startup()+2*s.reach)
+	// A minute that is still running has no sample yet.
+	first, last := s.page.span.From.Minute(0), usage.Minute(s.to/promql.Minute)-1
+	s.containerSeries(q, func(p *pod, series *promql.Series) {
+		s.shares(p, series, func(u *podUsage, samples []promql.Sample) {
+			from, to := max(first, minuteOf(samples[0].At)), min(last, minuteOf(samples[len(samples)-1].At))
+			if from <= to {
+				minuteRates(samples, s.reach, from, u.container(series.Container).cpu.cover(from, to))
+			}
+		})
+		for _, at := range inferStarts(series.Samples, s.reach, s.startup()) {
+			if at > q.From+s.reach {
+				started := made(s.starts, containerKey{p, series.Container})
+				started.inferred = append(started.inferred, at)
+			}
+		}
+	})
+}
+
+// minuteRates raises each of the minutes in rates, which start at first, to the counter's rate in it: its increase
+// from the last sample before the minute to the last one in it. A minute without a sample takes the rate of the
+// scrape interval that spans it. Intervals longer than reach, and those in which the counter fell, are unknown.
+func minuteRates(samples []promql.Sample, reach promql.Millis, first usage.Minute, rates []microcores) {
+	put := func(minute usage.Minute, increase float64, over promql.Millis) {
+		i := int(minute - first)
+		if i < 0 || i >= len(rates) || over < shortestInterval {
+			return
+		}
+		if rate := increase * 1e9 / float64(over); rate < mostCores*1e6 {
+			rates[i] = max(rates[i], microcores(rate+1.5))
+		}
+	}
+	// The intervals that end in this minute add up to increase, over so long.
+	minute := minuteOf(samples[0].At)
+	end := promql.Millis(minute+1) * promql.Minute
+	var increase float64
+	var over promql.Millis
+	for i := 1; i < len(samples); i++ {
+		previous, sample := samples[i-1], samples[i]
+		step, length := sample.Value-previous.Value, sample.At-previous.At
+		// The way back up from one false reading is no usage either.
+		rebound := i > 1 && previous.Value < samples[i-2].Value && sample.Value >= samples[i-2].Value
+		known := step >= 0 && length <= reach && !rebound
+		if sample.At > end {
+			next := minuteOf(sample.At)
+			if over == 0 && known && previous.At < end && length > promql.Minute {
+				increase, over = step, length // the first minute of a series with slow scrapes
+			}
+			put(minute, increase, over)
+			for minute++; known && minute < next; minute++ {
+				put(minute, step, length)
+			}
+			minute, end, increase, over = next, promql.Millis(next+1)*promql.Minute, 0, 0
+		}
+		if known {
+			increase, over = increase+step, over+length
+		}
+	}
+	put(minute, increase, over)
+}
+
+// inferStarts finds where a counter begins, or begins again, with no more on it than a start-up would have used.
+func inferStarts(samples []promql.Sample, reach, startup promql.Millis) (found []promql.Millis) {
+	for i := 0; i+1 < len(samples); i++ {
+		sample := samples[i]
+		if i > 0 && sample.At-samples[i-1].At <= reach && sample.Value >= samples[i-1].Value {
+			continue
+		}
+		next := samples[i+1]
+		rebounds := i > 0 && sample.Value < samples[i-1].Value && next.Value >= samples[i-1].Value
+		if length := next.At - sample.At; !rebounds && length <= reach && sample.Value*float64(length) <= (next.Value-sample.Value)*float64(startup) {
+			found = append(found, sample.At)
+		}
+	}
+	return found
+}
+
+func (s *sheet) readStartTimes() {
+	s.containerSeries(s.hourly(s.Settings.Metrics.StartTime, 2), func(p *pod, series *promql.Series) {
+		started := made(s.starts, containerKey{p, series.Container})
+		for _, sample := range series.Samples {
+			started.known.raise(hourOf(sample.At), 1)
+			if at := promql.Millis(sample.Value * 1000); !slices.Contains(started.reported, at) {
+				started.reported = append(started.reported, at)
+			}
+		}
+	})
+}
+
+// startingMinutes has a bit set for each minute of an hour that overlaps a start-up.
+func startingMinutes(hour usage.Hour, starts []promql.Millis, startup promql.Millis) (bits uint64) {
+	for _, at := range starts {
+		if from, to := max(0, at-startOf(hour)), min(promql.Hour, at+startup-startOf(hour)); from < to {
+			bits |= 1<<(minuteOf(to)+1) - 1<<(from/promql.Minute)
+		}
+	}
+	return bits
+}

@@ -1,0 +1,73 @@
+package history
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// Expire deletes old history, and that of the workloads and containers that have long been gone. The snapshot must
+// be of the whole cluster. Nothing within the window is ever deleted, so a snapshot that lacks something costs nothing.
+func (l *Loader) Expire(ctx context.Context, snapshot *cluster.Snapshot) error {
+	if l.Store == nil {
+		return nil
+	}
+	// A --now in the future must not age everything.
+	now := slices.MinFunc([]time.Time{l.Now, time.Now()}, time.Time.Compare)
+	dayBefore := func(age config.Duration) Day { return DayOf(usage.Window(now, max(age, l.Settings.Window).Std()).From) }
+	oldest, gone, fingerprint := dayBefore(l.Settings.Retention), dayBefore(l.Settings.GoneAfter), l.Fingerprint()
+
+	live := make([]cluster.Key, len(snapshot.Workloads))
+	for i, w := range snapshot.Workloads {
+		live[i] = w.Key
+	}
+	if err := l.Store.Expire(ctx, fingerprint, oldest, gone, live); err != nil {
+		return err
+	}
+	vanished, err := l.Store.Vanished(ctx, fingerprint, gone)
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(vanished), cluster.Key.Compare) {
+		w := snapshot.Workload(key)
+		if w == nil {
+			continue
+		}
+		names := slices.DeleteFunc(vanished[key], func(name string) bool {
+			return slices.ContainsFunc(w.Containers(), func(c cluster.Container) bool { return c.Name == name })
+		})
+		if len(names) > 0 {
+			if err := l.forget(ctx, key, names, oldest, gone-1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// forget takes containers out of a workload's packs.
+func (l *Loader) forget(ctx context.Context, workload cluster.Key, containers []string, first, last Day) error {
+	packs, err := l.Store.Load(ctx, l.Fingerprint(), []cluster.Key{workload}, first, last)
+	if err != nil {
+		return err
+	}
+	unwanted := func(name string) bool { return slices.Contains(containers, name) }
+	var changed []Pack
+	for _, pack := range packs {
+		day, err := unpack(pack)
+		if err != nil || !slices.ContainsFunc(pack.Containers, unwanted) {
+			continue // a damaged pack is left for the run that needs it to replace
+		}
+		for i := range day.slices {
+			s := &day.slices[i]
+			s.Containers = slices.DeleteFunc(s.Containers, func(c usage.ContainerSlice) bool { return unwanted(c.Name) })
+		}
+		changed = append(changed, day.pack(workload, pack.Day))
+	}
+	return l.Store.Save(ctx, l.Fingerprint(), changed)
+}

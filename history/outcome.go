@@ -1,0 +1,140 @@
+package history
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/promql"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// The reasons of warnings. The first three make the run partial.
+const (
+	ReadFailed        advice.Reason = "HistoryReadFailed"
+	StoreUnreadable   advice.Reason = "HistoryStoreUnreadable"
+	StoreUnwritable   advice.Reason = "HistoryStoreUnwritable"
+	StoreDamaged      advice.Reason = "HistoryStoreDamaged"
+	NoOwnerSeries     advice.Reason = "NoOwnerSeries"
+	UnattributedUsage advice.Reason = "UnattributedUsage"
+	ShortHistory      advice.Reason = "ShortHistory"
+	StaleHistory      advice.Reason = "StaleHistory"
+)
+
+// Outcome says how a read went.
+type Outcome struct {
+	// Partial says that some read or write failed.
+	Partial  bool
+	Warnings []advice.Warning
+	Stats    Stats
+}
+
+// Stats says what a read took.
+type Stats struct {
+	// Path is promql or remote.
+	Path                    config.ReadPath
+	Queries, Bytes, Samples int64
+	// FreshHours and StoredHours add up, over the workloads, the hours asked of Prometheus and those taken from the store.
+	FreshHours, StoredHours int64
+}
+
+// tally gathers what the batches have to report.
+type tally struct {
+	freshHours, strayPods atomic.Int64
+	// ownedUse and strayUse are in millicore-minutes.
+	ownedUse, strayUse atomic.Int64
+
+	mu                 sync.Mutex
+	faults             map[advice.Reason]error
+	workloads, partial int
+	// firstSample and firstStart are the earliest hours of any slice and of any running pod, or zero.
+	firstSample, firstStart usage.Hour
+}
+
+// noteFault keeps one error for each reason: the first by its text, so that timing does not choose.
+func (t *tally) noteFault(reason advice.Reason, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.faults == nil {
+		t.faults = map[advice.Reason]error{}
+	}
+	if held := t.faults[reason]; held == nil || err.Error() < held.Error() {
+		t.faults[reason] = err
+	}
+}
+
+func (t *tally) fault(reason advice.Reason) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.faults[reason]
+}
+
+func (t *tally) noteHistory(w *cluster.Workload, history usage.History) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lower := func(earliest *usage.Hour, hour usage.Hour) {
+		if *earliest == 0 || hour < *earliest {
+			*earliest = hour
+		}
+	}
+	if t.workloads++; history.Partial {
+		t.partial++
+	}
+	if len(history.Slices) > 0 {
+		lower(&t.firstSample, history.Slices[0].Hour)
+	}
+	if since, running := runningSince(w); running {
+		lower(&t.firstStart, since)
+	}
+}
+
+func (r *run) outcome(before promql.Traffic) Outcome {
+	t, traffic, survey := &r.tally, r.Client.Traffic(), r.reader.Survey
+	o := Outcome{Stats: Stats{
+		Path: r.reader.Path(), Queries: traffic.Queries - before.Queries, Bytes: traffic.Bytes - before.Bytes, Samples: traffic.Samples - before.Samples,
+		FreshHours: t.freshHours.Load(), StoredHours: int64(t.workloads*r.window.Hours()) - t.freshHours.Load(),
+	}}
+	warn := func(reason advice.Reason, format string, args ...any) {
+		o.Warnings = append(o.Warnings, advice.Warning{Reason: reason, Message: fmt.Sprintf(format, args...)})
+	}
+	withheld := fmt.Sprintf("%d of %d workloads have a partial history, and get no advice to shrink", t.partial, t.workloads)
+	for _, f := range []struct {
+		reason  advice.Reason
+		partial bool
+		effect  string
+	}{
+		{ReadFailed, true, withheld},
+		{StoreUnreadable, true, withheld},
+		{StoreUnwritable, true, "New history was not stored, and will be read again"},
+		{StoreDamaged, false, "Some days were read from Prometheus again"},
+	} {
+		if err := t.faults[f.reason]; err != nil {
+			o.Partial = o.Partial || f.partial
+			warn(f.reason, "%s: %v.", f.effect, err)
+		}
+	}
+
+	stray := t.strayUse.Load()
+	share := 100 * float64(stray) / float64(max(1, stray+t.ownedUse.Load()))
+	lost := fmt.Sprintf("%.1f%% of the CPU use that was read (%.1f core-hours, of %d pods) is unattributed", share, float64(stray)/60_000, t.strayPods.Load())
+	if state := survey.Sources[promql.KubeState]; !state.Plain && !state.Exported {
+		warn(NoOwnerSeries, "Prometheus has no recent %s%s, so deleted pods have no known workload, and %s: have it scrape kube-state-metrics.",
+			r.Settings.Metrics.StatePrefix, promql.PodOwner, lost)
+	} else if share >= 1 {
+		warn(UnattributedUsage, "Some deleted pods lack owner series, so %s: see `plimsoll check` for the series that are missing.", lost)
+	}
+	if !o.Partial && t.firstStart > 0 && t.firstSample > max(r.window.From, t.firstStart)+1 {
+		warn(ShortHistory, "The history starts at %s, %d hours into the window, though pods were running before: "+
+			"raise Prometheus's retention or look-back limit, or keep history with --database-url.",
+			t.firstSample.Start().Format(time.RFC3339), t.firstSample-r.window.From)
+	}
+	if survey.SampledAt.Before(r.Now) {
+		warn(StaleHistory, "Prometheus has no cAdvisor samples from the last 15 minutes, and none after %s: check that it scrapes the kubelets, and --now.",
+			survey.SampledAt.Add(time.Hour).UTC().Format(time.RFC3339))
+	}
+	return o
+}

@@ -1,0 +1,135 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"plimsoll.dev/plimsoll/promql"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// readiness is a pod's state in a minute. Zero is unknown.
+type readiness uint8
+
+const (
+	notReady readiness = iota + 1
+	ready
+)
+
+// longestStartup is how long after its creation a pod's first readiness is looked for.
+const longestStartup = 30 * promql.Minute
+
+// podInstance tells the pods of one name apart, where kube-state-metrics gives their UIDs.
+type podInstance struct {
+	pod *pod
+	uid string
+}
+
+func instanceOf(p *pod, series *promql.Series) podInstance {
+	return podInstance{pod: p, uid: series.Labels["uid"]}
+}
+
+// rise is a sample in which a pod is ready, without one just before it in which it was.
+type rise struct {
+	at promql.Millis
+	// interval is the scrape interval where this is the first sample, and never where the pod was seen not to be ready.
+	interval promql.Millis
+}
+
+type startup struct {
+	hour usage.Hour
+	took time.Duration
+}
+
+func (s *sheet) readReadiness() {
+	q := s.around(promql.PodReady, longestStartup+s.reach)
+	q.Equal = map[string]string{"condition": "true"}
+	rises := map[podInstance][]rise{}
+	s.stateSeries(q, func(p *pod, series *promql.Series) {
+		s.shares(p, series, func(u *podUsage, samples []promql.Sample) { s.noteReadiness(&u.ready, samples) })
+		for _, r := range findRises(series.Samples, s.reach) {
+			if r.at > q.From+s.reach {
+				rises[instanceOf(p, series)] = append(rises[instanceOf(p, series)], r)
+			}
+		}
+	})
+	for instance, all := range rises {
+		slices.SortFunc(all, func(a, b rise) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(b.interval, a.interval)) })
+		for _, born := range s.birthsOf(instance) {
+			first := slices.IndexFunc(all, func(r rise) bool { return r.at >= born })
+			if first < 0 {
+				continue
+			}
+			// A pod that is ready when first seen took no longer than that, unless nothing was watching.
+			r := all[first]
+			if took, st := r.at-born, instance.pod.stintAt(r.at); took > 0 && took <= min(r.interval, longestStartup) && s.wants(st) {
+				u := s.of(st)
+				u.startups = append(u.startups, startup{hour: hourOf(r.at), took: time.Duration(took) * time.Millisecond})
+			}
+		}
+	}
+}
+
+// noteReadiness gives each minute the state of its last sample, or of the next one where scrapes are slow.
+func (s *sheet) noteReadiness(into *track[usage.Minute, readiness], samples []promql.Sample) {
+	first := max(s.page.span.From.Minute(0), minuteOf(samples[0].At))
+	last := min(usage.Minute(s.to/promql.Minute)-1, minuteOf(samples[len(samples)-1].At))
+	if first > last {
+		return
+	}
+	states := into.cover(first, last)
+	for i, sample := range samples {
+		from, to := minuteOf(sample.At), minuteOf(sample.At)
+		if i > 0 && sample.At-samples[i-1].At <= s.reach {
+			from = min(from, minuteOf(samples[i-1].At)+1)
+		}
+		if i+1 < len(samples) && minuteOf(samples[i+1].At) == to {
+			to--
+		}
+		state := notReady
+		if sample.Value > 0 {
+			state = ready
+		}
+		for minute := max(from, first); minute <= min(to, last); minute++ {
+			states[minute-first] = max(states[minute-first], state)
+		}
+	}
+}
+
+func findRises(samples []promql.Sample, reach promql.Millis) (rises []rise) {
+	for i, sample := range samples {
+		follows := i > 0 && sample.At-samples[i-1].At <= reach
+		switch {
+		case sample.Value <= 0 || (follows && samples[i-1].Value > 0):
+		case follows:
+			rises = append(rises, rise{at: sample.At, interval: never})
+		case i+1 < len(samples) && samples[i+1].At-sample.At <= reach:
+			rises = append(rises, rise{at: sample.At, interval: samples[i+1].At - sample.At})
+		default:
+			rises = append(rises, rise{at: sample.At})
+		}
+	}
+	return rises
+}
+
+// birthsOf gives when a pod was created or, failing that, taken on by its node. There are several without UIDs.
+func (s *sheet) birthsOf(instance podInstance) []promql.Millis {
+	if s.births == nil {
+		s.births = map[podInstance][]promql.Millis{}
+		for _, metric := range []string{promql.PodCreated, promql.PodStartTime} {
+			if len(s.births) > 0 {
+				break
+			}
+			s.stateSeries(s.hourly(metric, 1), func(p *pod, series *promql.Series) {
+				key := instanceOf(p, series)
+				for _, sample := range series.Samples {
+					if at := promql.Millis(sample.Value * 1000); !slices.Contains(s.births[key], at) {
+						s.births[key] = append(s.births[key], at)
+					}
+				}
+			})
+		}
+	}
+	return s.births[instance]
+}
