@@ -58,6 +58,8 @@ Exit codes: 0 complete, 1 failed, 2 bad usage or settings, 3 partial.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.AddCommand(
+		a.runCommand(),
+		a.demoCommand(),
 		a.reviewCommand(),
 		a.migrateCommand(),
 		a.versionCommand(),

@@ -1,0 +1,141 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/persistence/kube"
+	"plimsoll.dev/plimsoll/recommenders"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// Reasons of a run's warnings.
+const (
+	ObjectNotRead   advice.Reason = "ObjectNotRead"
+	NoWorkloads     advice.Reason = "NoWorkloads"
+	NodePlanSkipped advice.Reason = "NodePlanSkipped"
+	InternalError   advice.Reason = "InternalError"
+	StoreFailed     advice.Reason = "StoreFailed"
+	PublishFailed   advice.Reason = "PublishFailed"
+	AlreadyComplete advice.Reason = "AlreadyComplete"
+	ShardsPending   advice.Reason = "ShardsPending"
+)
+
+func (r *run) warn(reason advice.Reason, format string, args ...any) {
+	r.addWarnings(advice.Warning{Reason: reason, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *run) addWarnings(warnings ...advice.Warning) {
+	for _, warning := range warnings {
+		if !slices.Contains(r.result.Run.Warnings, warning) {
+			r.result.Run.Warnings = append(r.result.Run.Warnings, warning)
+			r.Log.Warn(warning.Message, "reason", warning.Reason)
+		}
+	}
+}
+
+func (r *run) connect(ctx context.Context) (err error) {
+	r.Services, err = Open(ctx, r.Settings)
+	if err == nil && r.Settings.Publish {
+		r.objects, err = kube.New(r.Kube.Config, r.Kube.Namespace, r.Settings.Cluster.Name)
+	}
+	return err
+}
+
+// recall fetches the previous advice. The database's is the fuller, so it wins over the objects'.
+func (r *run) recall(ctx context.Context) (err error) {
+	r.previous = map[cluster.Key]*advice.Workload{}
+	if r.objects != nil {
+		if r.inventory, err = r.objects.List(ctx, r.Settings.Cluster.Namespaces); err != nil {
+			return err
+		}
+		maps.Copy(r.previous, r.inventory.Previous())
+	}
+	if r.DB == nil {
+		return nil
+	}
+	stored, err := r.DB.Previous(ctx, r.Settings.Cluster.Name, r.Settings.Cluster.Namespaces)
+	maps.Copy(r.previous, stored)
+	return err
+}
+
+func (r *run) readCluster(ctx context.Context) (err error) {
+	if r.snapshot, err = r.Snapshot(ctx); err != nil {
+		return err
+	}
+	for _, problem := range r.snapshot.Problems {
+		r.warn(ObjectNotRead, "%s", problem)
+	}
+	if r.snapshot.MissingPods {
+		r.result.Run.Status = advice.Partial
+	}
+	if namespaces := r.Settings.Cluster.Namespaces; len(namespaces) > 0 && len(r.Workloads(r.snapshot)) == 0 {
+		r.warn(NoWorkloads, "there are no workloads in %s: check -n against kubectl get namespaces", strings.Join(namespaces, ", "))
+	}
+	r.chain = recommenders.NewChain(r.snapshot, r.Settings, r.Now)
+	r.loader = r.History(r.Now, r.Progress)
+	return nil
+}
+
+func (r *run) adviseWorkloads(ctx context.Context) error {
+	return r.advise(ctx, slices.DeleteFunc(r.Workloads(r.snapshot), func(w *cluster.Workload) bool { return !r.Shard.Has(w.Namespace) }))
+}
+
+// advise runs the chain on each history as it arrives, so that no more than a few are held at once.
+func (r *run) advise(ctx context.Context, workloads []*cluster.Workload) error {
+	results := make([]advice.Workload, len(workloads))
+	var crashed atomic.Int32
+	read, err := r.loader.Each(ctx, r.snapshot, workloads, func(w *cluster.Workload, history usage.History) {
+		i, _ := slices.BinarySearchFunc(workloads, w, func(a, b *cluster.Workload) int { return a.Compare(b.Key) })
+		defer func() {
+			// One odd workload must not cost the others their advice, nor itself the advice that is stored.
+			if cause := recover(); cause != nil {
+				r.Log.Error("a recommender failed", "workload", w.Key, "cause", cause, "stack", string(debug.Stack()))
+				why := advice.Findingf(advice.Caution, InternalError, "%s %s gets no advice because a recommender failed: please report the log", w.Kind, w.Name)
+				results[i] = r.chain.Withhold(w, usage.History{Window: history.Window, Partial: true}, r.previous[w.Key], why)
+				crashed.Add(1)
+			}
+		}()
+		results[i] = r.chain.Workload(w, history, r.previous[w.Key])
+		if r.Timelines {
+			results[i].Timeline = recommenders.Timeline(history, results[i].Containers)
+		}
+	})
+	r.tally.read = read.Stats
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return err
+	}
+	r.addWarnings(read.Warnings...)
+	if n := crashed.Load(); n > 0 {
+		r.warn(InternalError, "a recommender failed on %d of the workloads: please report the log", n)
+	}
+	if read.Partial || crashed.Load() > 0 {
+		r.result.Run.Status = advice.Partial
+	}
+	r.result.Workloads, r.result.Totals = results, advice.Total(results)
+	return nil
+}
+
+// planNodes needs every pod, and every workload's busiest hour: with less, a node would look more idle than it is.
+func (r *run) planNodes(context.Context) error {
+	switch {
+	case r.Settings.Cluster.SkipNodes:
+	case len(r.Settings.Cluster.Namespaces) > 0:
+		r.warn(NodePlanSkipped, "nodes are planned only by a run over all namespaces: leave out -n to see them")
+	case r.snapshot.MissingPods || slices.ContainsFunc(r.result.Workloads, func(w advice.Workload) bool { return w.Partial }):
+		r.warn(NodePlanSkipped, "nodes are not planned, because some pods or some history could not be read: mend the other warnings")
+	default:
+		r.result.NodePlan = r.chain.Nodes(r.result.Workloads)
+	}
+	return nil
+}
