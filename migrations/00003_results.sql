@@ -20,7 +20,7 @@ CREATE TABLE plimsoll.runs (
     deadline            timestamptz NOT NULL,
     finished_at         timestamptz,
     shards              integer,
-    finished_shards     integer[] NOT NULL DEFAULT '{}',
+    missing_shards      integer[],
     -- Set once the results are stored, to a token of the call that stored them.
     saved_by            text,
     pruned              boolean NOT NULL DEFAULT false,

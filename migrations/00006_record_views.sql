@@ -4,7 +4,7 @@ CREATE VIEW reporting.runs AS SELECT
     r.name AS id,
     s.status,
     CASE WHEN s.status <> 'abandoned' THEN r.error
-         WHEN cardinality(s.missing) > 0 THEN 'these shards never finished: ' || array_to_string(s.missing, ', ')
+         WHEN cardinality(r.missing_shards) > 0 THEN 'these shards never finished: ' || array_to_string(r.missing_shards, ', ')
          ELSE 'the run was killed, or a later one finished first' END AS error,
     r.started_at,
     r.finished_at,
@@ -14,7 +14,7 @@ CREATE VIEW reporting.runs AS SELECT
     r.version,
     nullif(r.namespaces, '{}') AS namespaces,
     r.shards,
-    s.missing AS missing_shards,
+    r.missing_shards,
     r.warnings,
     r.workloads,
     r.with_advice AS workloads_with_advice,
@@ -29,8 +29,7 @@ CREATE VIEW reporting.runs AS SELECT
     r.cpu_price,
     r.memory_price
 FROM plimsoll.runs r, LATERAL (SELECT
-    CASE WHEN r.status = 'running' AND r.deadline < now() THEN 'abandoned' ELSE r.status END AS status,
-    ARRAY(SELECT i FROM generate_series(0, r.shards - 1) i WHERE i <> ALL (r.finished_shards)) AS missing) s;
+    CASE WHEN r.status = 'running' AND r.deadline < now() THEN 'abandoned' ELSE r.status END AS status) s;
 
 COMMENT ON VIEW reporting.runs IS 'One row per run, until it expires.';
 COMMENT ON COLUMN reporting.runs.cluster IS 'The cluster''s name, from --cluster-name.';

@@ -32,8 +32,8 @@ func withManyNodes(result *advice.Result, nodes int) *advice.Result {
 	return result
 }
 
-// ninetyDays runs hourly. To be quick, only the first and last runs save every workload: the others are filtered,
-// and each day's first has the 2% whose advice changes that day.
+// ninetyDays runs hourly. To be quick, only the first and last runs save every workload: each day's first saves
+// the 2% whose advice changes that day, and the others add only their own row, as a run without changes does.
 func ninetyDays(b *testing.B) *store {
 	const size, perDay = 5000, 100
 	s, workloads := newStore(b), sidecarFleet(size, 1)
@@ -50,9 +50,7 @@ func ninetyDays(b *testing.B) *store {
 		result.Run.Namespaces = []string{changed[0].Namespace, changed[perDay-1].Namespace}
 		s.save(result, reviews[len(reviews)-perDay/4:]...)
 		for hour := 1; hour < 24; hour++ {
-			quiet := resultOf(fmt.Sprint(day, "-", hour), result.Run.Now.Add(time.Duration(hour)*time.Hour))
-			quiet.Run.Namespaces = []string{"none"}
-			s.save(quiet)
+			s.begin(resultOf(fmt.Sprint(day, "-", hour), result.Run.Now.Add(time.Duration(hour)*time.Hour)))
 		}
 	}
 	s.save(withManyNodes(resultOf("last", march.AddDate(0, 0, 90), workloads...), 1000))

@@ -39,6 +39,10 @@ func (db *DB) Clock(ctx context.Context, clusterName, runID string) (clock time.
 	return clock, err
 }
 
+// missingShards lists what run $1, of $2 shards, has yet to stage.
+const missingShards = `SELECT generate_series(0, $2::integer - 1)
+	EXCEPT SELECT index FROM plimsoll.shards WHERE run_id = $1 AND count = $2 ORDER BY 1`
+
 // SaveShard stages the result of shard index of count, where readers don't see it. A repeat replaces it, and once
 // the run is saved does nothing.
 func (db *DB) SaveShard(ctx context.Context, index, count int, part *advice.Result) error {
@@ -59,9 +63,7 @@ func (db *DB) SaveShard(ctx context.Context, index, count int, part *advice.Resu
 			ON CONFLICT (run_id, count, index) DO UPDATE SET part = excluded.part`, stored.ID, count, index, packed); err != nil {
 			return err
 		}
-		return t.exec(`UPDATE plimsoll.runs SET shards = $2,
-			finished_shards = ARRAY(SELECT index FROM plimsoll.shards WHERE run_id = $1 AND count = $2 ORDER BY index)
-			WHERE id = $1`, stored.ID, count)
+		return t.exec(`UPDATE plimsoll.runs SET shards = $2, missing_shards = ARRAY(`+missingShards+`) WHERE id = $1`, stored.ID, count)
 	})
 }
 
@@ -73,8 +75,7 @@ func (db *DB) Gather(ctx context.Context, clusterName, runID string, count int) 
 		if saved, err := t.isSaved(id); err != nil || saved {
 			return cmp.Or(err, ErrAlreadyComplete)
 		}
-		absent, err := query[struct{ Index int }](t, `SELECT generate_series(0, $2::integer - 1)
-			EXCEPT SELECT index FROM plimsoll.shards WHERE run_id = $1 AND count = $2 ORDER BY 1`, id, count)
+		absent, err := query[struct{ Index int }](t, missingShards, id, count)
 		result, missing = nil, nil
 		for _, shard := range absent {
 			missing = append(missing, shard.Index)

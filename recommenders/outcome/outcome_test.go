@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -155,7 +156,7 @@ func expectSavings(t *testing.T, o *advice.Outcome, want float64) {
 	if o == nil || o.MonthlySavings == nil {
 		t.Fatalf("no savings in %+v, want %v", o, want)
 	}
-	if *o.MonthlySavings != want {
+	if math.Abs(*o.MonthlySavings-want) > math.Abs(want)/500 { // samples are whole millicores
 		t.Errorf("saves %v, want %v", *o.MonthlySavings, want)
 	}
 }
