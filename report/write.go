@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"unicode"
+	"unicode/utf8"
 
 	"sigs.k8s.io/yaml"
 
@@ -43,12 +45,27 @@ func render(out *bytes.Buffer, result *advice.Result, options Options) error {
 		return writeCSV(out, view)
 	case HTML:
 		return writeHTML(out, view, len(result.Workloads), options)
-	case YAML:
-		encoded, err := yaml.Marshal(view)
-		out.Write(encoded)
+	}
+	encoded, err := json.MarshalIndent(view, "", "  ")
+	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(view)
+	if encoded = append(escapeUnprintable(encoded), '\n'); options.Format == YAML {
+		encoded, err = yaml.JSONToYAML(encoded)
+	}
+	out.Write(encoded)
+	return err
+}
+
+// escapeUnprintable escapes what JSON allows in a string, but a terminal would obey and YAML refuses.
+func escapeUnprintable(encoded []byte) []byte {
+	escaped := make([]byte, 0, len(encoded)+1)
+	for _, r := range string(encoded) {
+		if r >= unicode.MaxASCII && r <= 0xffff && !unicode.IsGraphic(r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped
 }

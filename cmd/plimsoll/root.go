@@ -60,6 +60,8 @@ Exit codes: 0 complete, 1 failed, 2 bad usage or settings, 3 partial.`,
 	root.AddCommand(
 		a.runCommand(),
 		a.demoCommand(),
+		a.explainCommand(),
+		a.exportCommand(),
 		a.reviewCommand(),
 		a.migrateCommand(),
 		a.versionCommand(),
