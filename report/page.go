@@ -126,12 +126,18 @@ func (p *page) fill(c cell, width int) string {
 	return strings.Join(lines, "\n")
 }
 
+// fitWidths narrows the widest column until all fit, and breaks a name of ordinary length only as a last resort.
 func fitWidths(rows [][]cell, columns, room int) []int {
-	widths := make([]int, columns)
+	const ordinaryName = 36
+	widths, unbroken := make([]int, columns), make([]int, columns)
 	for _, row := range rows {
 		for i, c := range row {
 			for _, line := range c.lines {
-				widths[i] = max(widths[i], 1, min(room, text.StringWidthWithoutEscSequences(words.Plain(line))))
+				line = words.Plain(line)
+				widths[i] = max(widths[i], 1, min(room, text.StringWidthWithoutEscSequences(line)))
+				for word := range strings.FieldsSeq(line) {
+					unbroken[i] = max(unbroken[i], min(ordinaryName, text.StringWidthWithoutEscSequences(word)))
+				}
 			}
 		}
 	}
@@ -139,7 +145,16 @@ func fitWidths(rows [][]cell, columns, room int) []int {
 		room -= width
 	}
 	for ; room < 0; room++ {
-		widths[slices.Index(widths, slices.Max(widths))]--
+		widest := -1
+		for i, width := range widths {
+			if width > unbroken[i] && (widest < 0 || width > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			widest = slices.Index(widths, slices.Max(widths))
+		}
+		widths[widest]--
 	}
 	return widths
 }

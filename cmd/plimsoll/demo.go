@@ -29,7 +29,7 @@ func (a *app) demoCommand() *cobra.Command {
 	loadSettings := withSettings(cmd, adviceFlags, databaseFlags)
 	cmd.Flags().Lookup("cluster-name").DefValue = sampleClusterName
 	var (
-		output report.Options
+		output = report.Options{Demo: true}
 		now    clock
 	)
 	output.AddFlags(cmd.Flags())
