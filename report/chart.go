@@ -10,7 +10,7 @@ import (
 	"plimsoll.dev/plimsoll/usage"
 )
 
-// chart is values by the hour, from the start of the history.
+// chart is values by the hour.
 type chart struct {
 	Title  string            `json:"title"`
 	Unit   unit              `json:"unit"`
@@ -76,6 +76,27 @@ func (c *chapter) draw(drawing chart) {
 	if len(drawing.Series) > 0 {
 		c.Charts = append(c.Charts, drawing)
 	}
+}
+
+// trimCharts drops the hours before any chart's first sample, and says how many those were.
+func trimCharts(chapters []chapter) (hours int) {
+	var all []*series
+	for _, ch := range chapters {
+		for _, c := range ch.Charts {
+			for i := range c.Series {
+				all = append(all, &c.Series[i])
+			}
+		}
+	}
+	for i, s := range all {
+		if first := slices.IndexFunc(s.values, func(v float32) bool { return v >= 0 }); i == 0 || first < hours {
+			hours = first
+		}
+	}
+	for _, s := range all {
+		s.values = s.values[hours:]
+	}
+	return hours
 }
 
 // peak is NaN when there is no sample.

@@ -35,7 +35,7 @@ func Explain(out io.Writer, run advice.Run, w *advice.Workload, options Options)
 		p.table(make([]column, 2), rows)
 	}
 	for _, ch := range s.Chapters {
-		p.chapter(ch, w.Footprint.Start)
+		p.chapter(ch, s.Start)
 	}
 	if _, err := p.out.WriteTo(out); err != nil {
 		return fmt.Errorf("printing the explanation: %w", err)
@@ -75,6 +75,8 @@ func (p *page) chart(c chart, start usage.Hour) {
 	bars := c.Series[0]
 	points, hoursEach := bars.peaks(min(p.width, defaultWidth) - axisWidth - labelWidth)
 	top := peak(bars.values)
+	const leastColumns = 30 // room for both dates
+	points = stretch(points, (leastColumns+len(points)-1)/len(points))
 	for _, m := range c.Marks {
 		top = max(top, m.Value)
 	}
@@ -82,7 +84,7 @@ func (p *page) chart(c chart, start usage.Hour) {
 		return
 	}
 	p.out.WriteByte('\n')
-	p.say(faint, indent, "%s: %s; a column is the highest of %s", c.Title, bars.label, words.Count(hoursEach, "hour"))
+	p.say(faint, indent, "%s: %s; a bar is the highest of %s", c.Title, bars.label, words.Count(hoursEach, "hour"))
 	for row := height - 1; row >= 0; row-- {
 		marks := slices.DeleteFunc(slices.Clone(c.Marks), func(m mark) bool { return max(0, int(math.Ceil(m.Value/top*height))-1) != row })
 		axis := ""
@@ -97,6 +99,13 @@ func (p *page) chart(c chart, start usage.Hour) {
 	if slices.ContainsFunc(points, math.IsNaN) {
 		fmt.Fprintf(p.out, "%*s%s\n", axisWidth, "", p.paint(faint, "· no samples"))
 	}
+}
+
+func stretch(points []float64, times int) (stretched []float64) {
+	for _, v := range points {
+		stretched = append(stretched, slices.Repeat([]float64{v}, times)...)
+	}
+	return stretched
 }
 
 func barRow(points []float64, rowHeight float64, row int, marked bool) string {

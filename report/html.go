@@ -81,8 +81,6 @@ type htmlRow struct {
 
 type htmlDetail struct {
 	story
-	// Start is where the charts begin, in seconds since the Unix epoch.
-	Start   int64                  `json:"start"`
 	Patches advice.List[htmlPatch] `json:"patches"`
 	// Advisory is what to know about applying the patches, or why there are none.
 	Advisory string `json:"advisory"`
@@ -151,7 +149,7 @@ func podRequestText[T usage.Amount](now, advised T) string {
 
 func detailOf(w *advice.Workload) (htmlDetail, error) {
 	item := export.ItemOf(w)
-	detail := htmlDetail{story: tell(w), Start: w.Footprint.Start.Start().Unix()}
+	detail := htmlDetail{story: tell(w)}
 	files, err := export.Patches(item)
 	for _, file := range files {
 		detail.Patches = append(detail.Patches, htmlPatch{Name: file.Path, Text: string(file.Content)})

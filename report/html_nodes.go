@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,9 +55,9 @@ func fold(blockers []advice.Blocker) htmlBlockers {
 
 func planOf(title string, pool advice.NodePool, scenario advice.Scenario, whole advice.ClusterScenario) htmlPlan {
 	plan := htmlPlan{Title: title, Scenario: scenario, Left: pool.Nodes - scenario.Removable()}
-	costs := map[string]float64{}
+	members := map[string]bool{}
 	for _, node := range pool.Members {
-		costs[node.Name] = node.MonthlyCost
+		members[node.Name] = true
 	}
 	for _, kept := range scenario.Kept {
 		plan.Tiles = append(plan.Tiles, htmlTile{Title: kept.Node + " stays: " + words.Sentence(kept.Message)})
@@ -75,26 +74,8 @@ func planOf(title string, pool advice.NodePool, scenario advice.Scenario, whole 
 			plan.Tiles = append(plan.Tiles, htmlTile{Wave: wave.Number, Title: fmt.Sprintf("%s goes in wave %d", node, wave.Number)})
 		}
 	}
-	plan.Blockers = fold(blockersWithin(whole.Blockers, costs))
+	plan.Blockers = fold(slices.DeleteFunc(slices.Clone(whole.Blockers), func(b advice.Blocker) bool {
+		return !slices.ContainsFunc(b.Nodes, func(node string) bool { return members[node] })
+	}))
 	return plan
-}
-
-// blockersWithin ranks the blockers by their part in one pool, whose nodes have these costs.
-func blockersWithin(all []advice.Blocker, costs map[string]float64) (blockers []advice.Blocker) {
-	for _, b := range all {
-		part := advice.Blocker{Reason: b.Reason, Object: b.Object, Message: b.Message}
-		for _, node := range b.Nodes {
-			if cost, member := costs[node]; member {
-				part.Nodes, part.MonthlyWorth = append(part.Nodes, node), part.MonthlyWorth+cost
-			}
-		}
-		if len(part.Nodes) == len(b.Nodes) {
-			part = b
-		}
-		if len(part.Nodes) > 0 {
-			blockers = append(blockers, part)
-		}
-	}
-	slices.SortStableFunc(blockers, func(a, b advice.Blocker) int { return cmp.Compare(b.MonthlyWorth, a.MonthlyWorth) })
-	return blockers
 }

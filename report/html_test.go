@@ -66,7 +66,7 @@ func TestHTMLInChromium(t *testing.T) {
 		"all risks":            "30 from app-0150",
 		"pool":                 "10 → 10 nodes|10 → 8 nodes|777",
 		"waves":                "Wave 1|node-0|Wave 2|node-5",
-		"pool's blockers":      "400 2 nodesPodDisruptionBudget shop/auth allows no eviction.",
+		"pool's blockers":      "400 a monthPodDisruptionBudget shop/auth allows no eviction.",
 		"title":                "app-0150 Deployment in data",
 		"charts drawn":         6.0,
 		"first legend":         "UTC|95th percentile of each hour|median|request 1|advised 250m",

@@ -16,6 +16,8 @@ type story struct {
 	Steps    advice.List[string]         `json:"steps"`
 	Findings advice.List[advice.Finding] `json:"findings"`
 	Chapters advice.List[chapter]        `json:"chapters"`
+	// Start is where the charts begin.
+	Start usage.Hour `json:"startHour"`
 }
 
 type chapter struct {
@@ -56,6 +58,7 @@ func tell(w *advice.Workload) story {
 	if w.Outcome != nil {
 		s.Chapters = append(s.Chapters, outcomeChapter(w.Outcome))
 	}
+	s.Start = w.Footprint.Start + usage.Hour(trimCharts(s.Chapters))
 	return s
 }
 
@@ -198,6 +201,9 @@ func outcomeChapter(o *advice.Outcome) chapter {
 			return words.Percent(*h.Throttled)
 		}},
 		{"Mean replicas", func(h *advice.Health) string { return fmt.Sprintf("%.1f", h.MeanReplicas) }},
+		{"CPU used by all pods, mean", func(h *advice.Health) string { return words.About(h.MeanCPU) }},
+		{"CPU request per pod", func(h *advice.Health) string { return words.Exact(&h.Requests.CPU) }},
+		{"Memory request per pod", func(h *advice.Health) string { return words.Exact(&h.Requests.Memory) }},
 		{"Cost a month", func(h *advice.Health) string { return words.Money(h.MonthlyCost) }},
 	})
 	return ch

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"plimsoll.dev/plimsoll/recommenders/advice"
@@ -23,6 +24,17 @@ func autoscalerChapter(w *advice.Workload) chapter {
 		ch.add("Advice", "No change.")
 	}
 	ch.add("Why", "%s", withCode(a.Message, a.Reason))
+	if h := a.HeldOut; h != nil {
+		then := "."
+		if !h.Passed {
+			then = ", which is too many, so the advice is stricter."
+		}
+		ch.add("Backtest", "Settings chosen without the last %s were overloaded in %s of their %s%s",
+			words.Count(h.Days, "day"), words.Number(h.OverloadedMinutes), words.Count(h.Minutes, "minute"), then)
+	}
+	if a.StartupSeconds != nil {
+		ch.add("Start-up", "In the replay a pod takes %s to become ready.", words.Count(*a.StartupSeconds, "second"))
+	}
 	if a.Cycle != nil {
 		addCycle(&ch, a.Cycle)
 	}
@@ -59,15 +71,20 @@ func addCycle(ch *chapter, cycle *advice.Cycle) {
 	if period == "" {
 		period = words.Count(cycle.PeriodHours, "hour")
 	}
-	ch.add("Cycle", "Demand repeats every %s.", period)
+	ch.add("Cycle", "Demand repeats every %s, and the next should peak at %.1f cores.", period, cycle.ForecastPeak)
 	var minimums []string
 	for _, m := range cycle.Schedule {
 		minimums = append(minimums, fmt.Sprintf("%d from %s", m.MinReplicas, m.From))
 	}
-	if len(minimums) > 0 {
-		ch.add("Schedule", "Scaling ahead would save %s core-hours and %s, with a minimum of %s UTC.",
-			words.Number(cycle.CoreHoursSaved), words.Count(cycle.OverloadedMinutesSaved, "overloaded minute"), strings.Join(minimums, ", "))
+	if len(minimums) == 0 {
+		return
 	}
+	target := ""
+	if cycle.ScheduleTarget != nil {
+		target = fmt.Sprintf(" a CPU target of %d%% and", *cycle.ScheduleTarget)
+	}
+	ch.add("Schedule", "Scaling ahead would save %s core-hours and %s, with%s a minimum of %s UTC.",
+		words.Number(cycle.CoreHoursSaved), words.Count(cycle.OverloadedMinutesSaved, "overloaded minute"), target, strings.Join(minimums, ", "))
 }
 
 // drawReplicas shows the replay: demand against what the pods reserved, and would have with the advice.
@@ -79,6 +96,9 @@ func drawReplicas(ch *chapter, w *advice.Workload) {
 		values := make([]float32, len(pods))
 		for i, count := range pods {
 			values[i] = float32(count) * float32(each)
+			if demand := w.Timeline.Demand; i < len(demand) && math.IsNaN(float64(demand[i])) {
+				values[i] = demand[i] // no samples is not no pods
+			}
 		}
 		return values
 	}

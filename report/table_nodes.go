@@ -41,13 +41,13 @@ func (p *page) blockers(blockers []advice.Blocker, top Top) {
 	if len(blockers) == 0 {
 		return
 	}
-	p.heading("What keeps more nodes from going")
+	p.heading("What keeps more nodes from going (each taken alone)")
 	shown, more := first(blockers, top)
 	var rows [][]cell
 	for _, b := range shown {
-		rows = append(rows, []cell{in(plain, words.Number(len(b.Nodes))), in(yellow, words.Money(b.MonthlyWorth)), in(plain, words.Sentence(b.Message))})
+		rows = append(rows, []cell{in(yellow, words.Money(b.MonthlyWorth)), in(plain, words.Sentence(b.Message))})
 	}
-	p.table([]column{{"NODES", true}, {"WORTH/MONTH", true}, {title: "BLOCKER"}}, rows)
+	p.table([]column{{"WORTH/MONTH", true}, {title: "BLOCKER"}}, rows)
 	if more > 0 {
 		p.say(faint, indent, "... and %s more. --top all shows them.", words.Number(more))
 	}

@@ -130,6 +130,7 @@
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim();
   const GAP = 255;
   const unpack = (series) => Array.from(atob(series.points), (c) => (c.charCodeAt(0) === GAP ? null : c.charCodeAt(0) * series.step));
+  const day = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" }).format;
   const utc = (seconds) => new Date(seconds * 1000).toISOString();
 
   function plot(figure, chart, start) {
@@ -145,11 +146,11 @@
       tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
       scales: { y: { range: (_, low, high) => [0, high * 1.08 || 1] } },
       axes: [
-        { ...axis, size: 24, space: 70, values: (_, ticks) => ticks.map((t) => (t % 86400 ? utc(t).slice(11, 16) : utc(t).slice(5, 10))) },
-        { ...axis, size: 56, incrs, values: (_, ticks) => ticks.map(spell) },
+        { ...axis, size: 24, space: 70, values: (_, ticks) => ticks.map((t) => (t % 86400 ? utc(t).slice(11, 16) : day(t * 1000))) },
+        { ...axis, size: 56, space: 24, incrs, values: (_, ticks) => ticks.map(spell) },
       ],
       series: [
-        { label: "UTC", value: (_, t) => (t === null ? "" : utc(t).slice(0, 16).replace("T", " ")) },
+        { label: "UTC", value: (_, t) => (t === null ? "" : utc(t).slice(0, 16).replace("T", " ") + " UTC") },
         ...chart.series.map((series) => ({
           ...line(series),
           width: 1.25,
@@ -211,7 +212,7 @@
       element("section", {}, element("p", {}, element("b", {}, detail.verdict)),
         element("ul", { class: "steps" }, detail.steps.map((step) => element("li", {}, arrows(step)))),
         detail.findings.map((f) => element("p", { class: "banner " + f.severity }, element("b", {}, f.severity + ": "), f.message + " ", element("code", {}, f.reason)))),
-      ...detail.chapters.map((chapter) => chapterSection(chapter, detail.start)));
+      ...detail.chapters.map((chapter) => chapterSection(chapter, detail.startHour * 3600)));
     if (detail.steps.length > 0) {
       dialog.append(element("section", {}, element("h3", {}, "The patch"), element("p", { class: "quiet" }, detail.advisory),
         element("div", { class: "pair" }, detail.patches.map(patchFigure))));
