@@ -67,7 +67,8 @@ func openPrometheus(ctx context.Context, settings config.Settings, kube *rest.Co
 	if err != nil {
 		return nil, err
 	}
-	return promql.NewClient(endpoint.URL, endpoint.Client, settings.Prometheus.Selector, settings.History)
+	client, err := promql.NewClient(endpoint.URL, endpoint.Client, settings.Prometheus.Selector, settings.History)
+	return client, config.Invalid(err)
 }
 
 // Close lets go of the database.

@@ -44,11 +44,11 @@ type DB struct {
 // Open connects. The URL is a postgres:// one or libpq's key=value form, and PG* variables fill in what it lacks.
 func Open(ctx context.Context, settings config.Database) (*DB, error) {
 	if !knownForm.MatchString(settings.URL) {
-		return nil, unusableURL(nil)
+		return nil, config.Invalid(unusableURL(nil))
 	}
 	connection, err := pgx.ParseConfig(settings.URL)
 	if err != nil {
-		return nil, unusableURL(err)
+		return nil, config.Invalid(unusableURL(err))
 	}
 	connection.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // binary values, and no statement left on the server
 	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, connectTimeout)
