@@ -137,3 +137,6 @@ func (s *Store) explain(ctx context.Context, doing string, err error) error {
 	}
 	return fmt.Errorf("cannot reach the API server at %s (%w): check --kubeconfig and --context", s.host, err)
 }
+
+// Host is the API server's, and is safe to print.
+func (s *Store) Host() string { return s.host }

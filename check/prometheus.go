@@ -1,0 +1,147 @@
+package check
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/promql"
+	"plimsoll.dev/plimsoll/promql/connect"
+	"plimsoll.dev/plimsoll/report/words"
+)
+
+func (c *checker) prometheus(ctx context.Context) {
+	endpoint, err := connect.Open(ctx, c.settings.Prometheus, c.kube.Config)
+	if c.failed(Prometheus, "Connection", err) {
+		return
+	}
+	client, err := promql.NewClient(endpoint.URL, endpoint.Client, c.settings.Prometheus.Selector, c.settings.History)
+	if c.failed(Prometheus, "Connection", err) {
+		return
+	}
+	survey, err := client.Survey(ctx, promql.Scope{Now: c.now, Namespaces: c.namespaces})
+	if c.failed(Prometheus, "Connection", err) {
+		return
+	}
+	c.add(Prometheus, "Connection", OK, "%s answers", endpoint.Description)
+	c.add(Prometheus, "BackEnd", OK, "it looks like %s", backEnd(ctx, endpoint, c.settings.Prometheus))
+	for _, warning := range survey.Warnings {
+		c.add(Prometheus, "PartialAnswers", Warning, "%s: mend that, as a partial answer gives no advice to shrink", warning)
+	}
+	switch {
+	case survey.OldLabels:
+		c.failed(Prometheus, "OldLabels", survey.Problem)
+	case len(survey.Clusters) > 0:
+		c.failed(Prometheus, "SeveralClusters", survey.Problem)
+	case !c.failed(Prometheus, "Usage", survey.Problem):
+		c.samples(survey)
+		c.readPath(survey)
+	}
+	c.series(survey.Metrics)
+}
+
+func (c *checker) samples(survey *promql.Survey) {
+	if survey.SampledAt.Before(c.now) {
+		c.add(Prometheus, "Freshness", Warning, "the newest cAdvisor samples are from about %s: see why the kubelets are no longer scraped", words.Time(survey.SampledAt))
+	}
+	switch interval := config.Duration(survey.ScrapeInterval); {
+	case interval == 0:
+		c.add(Prometheus, "ScrapeInterval", Warning, "no series has two samples yet: wait for more scrapes")
+	case interval.Std() > time.Minute:
+		c.add(Prometheus, "ScrapeInterval", Warning, "cAdvisor is scraped every %s, which smooths bursts away and misses peaks: scrape it at least once a minute", interval)
+	default:
+		c.add(Prometheus, "ScrapeInterval", OK, "cAdvisor is scraped every %s", interval)
+	}
+	if survey.Copies > 1 {
+		c.add(Prometheus, "Duplicates", Note, "each container is reported %d times, by replicas or scrape jobs; it is counted once, and a --prometheus-selector for one of them reads less", survey.Copies)
+	}
+	if survey.Sources[promql.CAdvisor].Exported || survey.Sources[promql.KubeState].Exported {
+		c.add(Prometheus, "ExportedLabels", Note, "a scrape job without honor_labels has renamed namespace to exported_namespace, which is followed")
+	}
+}
+
+func (c *checker) readPath(survey *promql.Survey) {
+	switch {
+	case survey.RemoteRead && c.settings.History.Read == config.ReadPromQL:
+		c.add(Prometheus, "ReadPath", Note, "runs use PromQL, as asked; streamed remote read works too, and is faster: leave out --read")
+	case survey.RemoteRead:
+		c.add(Prometheus, "ReadPath", OK, "runs use streamed remote read")
+	default:
+		c.add(Prometheus, "ReadPath", OK, "runs use PromQL, as remote read is not on offer (%s)", survey.RemoteReadProblem)
+	}
+}
+
+func (c *checker) series(metrics []promql.Metric) {
+	statuses := map[promql.Need]Status{promql.Required: Failed, promql.Recommended: Warning, promql.Optional: Note}
+	for _, metric := range metrics {
+		switch {
+		case metric.Series > 0:
+			c.add(Series, metric.Name, OK, "%s has %s series", metric.Name, words.Number(metric.Series))
+		case metric.Series < 0:
+			c.add(Series, metric.Name, OK, "%s has more series than the server will count", metric.Name)
+		default:
+			c.add(Series, metric.Name, statuses[metric.Need], "%s is missing, and with it %s: %s", metric.Name, metric.Gives, cureFor(metric))
+		}
+	}
+}
+
+func cureFor(metric promql.Metric) string {
+	exporter := "the kubelets' /metrics/cadvisor"
+	if metric.Source == promql.KubeState {
+		exporter = "kube-state-metrics"
+	}
+	switch {
+	case strings.HasSuffix(metric.Name, promql.PodLabels):
+		return "if you group pods by label, add it to --metric-labels-allowlist of " + exporter
+	case metric.Need == promql.Optional:
+		return "unless there is nothing to report, keep it from " + exporter
+	}
+	return "scrape " + exporter + ", and let no relabelling drop it"
+}
+
+// backEnd is a guess, for people: nothing that a run does depends on it.
+func backEnd(ctx context.Context, endpoint connect.Endpoint, settings config.Prometheus) string {
+	switch {
+	case settings.SigV4 != nil:
+		return "Amazon Managed Service for Prometheus"
+	case settings.Google != nil:
+		return "Google Cloud Managed Service for Prometheus"
+	case settings.Azure != nil:
+		return "Azure Monitor"
+	}
+	var build struct {
+		Data struct{ Application, Version string }
+	}
+	const buildInfo, onlyVictoriaMetrics = "api/v1/status/buildinfo", "api/v1/series/count"
+	answers(ctx, endpoint, buildInfo, &build)
+	switch info := build.Data; {
+	case info.Application != "":
+		return info.Application + " " + info.Version
+	case strings.HasPrefix(info.Version, "0."):
+		return "Thanos " + info.Version
+	case answers(ctx, endpoint, onlyVictoriaMetrics, &struct{ Data []int64 }{}):
+		return "VictoriaMetrics"
+	case info.Version != "":
+		return "Prometheus " + info.Version
+	}
+	return "a server with Prometheus's API, which does not say which"
+}
+
+func answers(ctx context.Context, endpoint connect.Endpoint, path string, into any) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint.URL.JoinPath(path).String(), nil)
+	if err != nil {
+		return false
+	}
+	response, err := endpoint.Client.Do(request)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = response.Body.Close() }()
+	return response.StatusCode == http.StatusOK && json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(into) == nil
+}
