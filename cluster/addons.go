@@ -66,5 +66,7 @@ type EffectiveHPA struct {
 		MaxReplicas    int32                                          `json:"maxReplicas"`
 		Metrics        []autoscalingv2.MetricSpec                     `json:"metrics"`
 		Behavior       *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"behavior"`
+		// Prediction only says whether there is such a block.
+		Prediction *struct{} `json:"prediction,omitempty"`
 	} `json:"spec"`
 }

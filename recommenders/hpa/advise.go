@@ -112,7 +112,7 @@ func (s *study) setSettings(a *advice.Autoscaler, p plan, containers []advice.Co
 		}
 	}
 	if s.scaler.object.Kind == kindEffectiveHPA {
-		change.To.Prediction = s.cycle != nil
+		change.To.Prediction = s.scaler.predicts || s.cycle != nil
 	}
 	a.Action, a.Change = s.action(), &change
 }

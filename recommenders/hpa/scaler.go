@@ -44,6 +44,8 @@ type scaler struct {
 	// owner is another object that controls this one, and would undo a patch.
 	owner  *metav1.OwnerReference
 	paused bool
+	// predicts is true for an EffectiveHorizontalPodAutoscaler with a prediction block of its own, which a patch keeps.
+	predicts bool
 }
 
 func (s *scaler) String() string { return s.object.Kind + " " + s.object.Name }
@@ -102,7 +104,7 @@ func isPreview(e *cluster.EffectiveHPA) bool { return e.Spec.ScaleStrategy == "P
 
 func fromEffectiveHPA(e *cluster.EffectiveHPA) *scaler {
 	return &scaler{
-		object: effectiveHPARef(e.Name), exists: true, preview: isPreview(e),
+		object: effectiveHPARef(e.Name), exists: true, preview: isPreview(e), predicts: e.Spec.Prediction != nil,
 		min: valueOr(e.Spec.MinReplicas, 1), max: int(e.Spec.MaxReplicas),
 		metrics: orDefault(e.Spec.Metrics), behavior: e.Spec.Behavior, owner: metav1.GetControllerOf(e),
 	}
@@ -241,7 +243,7 @@ func (s *scaler) sleeps() bool { return s != nil && s.exists && s.min == 0 && le
 
 // settings spells bounds and metrics for the scaler's kind of object.
 func (s *scaler) settings(minimum, maximum int, metrics []autoscalingv2.MetricSpec) v1alpha1.AutoscalerSettings {
-	out := v1alpha1.AutoscalerSettings{MinReplicas: int32(minimum), MaxReplicas: int32(maximum)}
+	out := v1alpha1.AutoscalerSettings{MinReplicas: int32(minimum), MaxReplicas: int32(maximum), Prediction: s.predicts}
 	if s.object.Kind != kindScaledObject {
 		out.Metrics = metrics
 		return out
