@@ -1,5 +1,13 @@
 package config
 
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"plimsoll.dev/plimsoll/usage"
+)
+
 // Strategy is how usage becomes a request.
 type Strategy string
 
@@ -10,20 +18,128 @@ const (
 	Percentile Strategy = "percentile"
 )
 
+// LimitPolicy is what happens to the limits that a container has. None is ever added for its own sake.
+type LimitPolicy string
+
+// The limit policies.
+const (
+	// LimitsAuto leaves a limit alone unless it is too low.
+	LimitsAuto LimitPolicy = "auto"
+	// KeepRatio moves a limit in proportion to its request.
+	KeepRatio LimitPolicy = "keepRatio"
+	// RequestsOnly never changes a limit, which then bounds its request.
+	RequestsOnly LimitPolicy = "requestsOnly"
+)
+
 // Sizing says how requests and limits are chosen.
 type Sizing struct {
 	Strategy Strategy `json:"strategy"`
-	// CPURisk is the share of time that usage may exceed the request.
+	// CPURisk is the share of time that usage may exceed the request, with the balanced strategy.
 	CPURisk float64 `json:"cpuRisk"`
+	// MemoryMargin is the share that the balanced strategy adds to the peak. It adds at least MinMemoryMargin.
+	MemoryMargin    float64          `json:"memoryMargin"`
+	MinMemoryMargin MemoryQuantity   `json:"minMemoryMargin"`
+	Percentile      PercentileSizing `json:"percentile"`
+
+	// MinCPU and MinMemory are the smallest requests. Zero leaves that to the strategy.
+	MinCPU    CPUQuantity    `json:"minCPU"`
+	MinMemory MemoryQuantity `json:"minMemory"`
+	// CPUStep and MemoryStep are what values are rounded up to.
+	CPUStep    CPUQuantity    `json:"cpuStep"`
+	MemoryStep MemoryQuantity `json:"memoryStep"`
 	// Threshold is the share by which advice must move before it changes.
 	Threshold float64 `json:"threshold"`
+
+	Limits LimitPolicy `json:"limits"`
+	// LimitMargin is the share by which a new limit exceeds the peak.
+	LimitMargin float64 `json:"limitMargin"`
+	// KeepGuaranteed moves a Guaranteed pod's requests and limits together.
+	KeepGuaranteed bool `json:"keepGuaranteed"`
+	// ThrottledShare is the share of an hour's CFS periods that must be cut short for the hour to count as throttled.
+	ThrottledShare float64 `json:"throttledShare"`
 }
 
-func defaultSizing() Sizing { return Sizing{Strategy: Balanced, CPURisk: 0.02, Threshold: 0.1} }
+// PercentileSizing is the percentile strategy's own settings. Percentiles run up to 100, and margins are shares.
+type PercentileSizing struct {
+	CPU          float64 `json:"cpu"`
+	CPUMargin    float64 `json:"cpuMargin"`
+	Memory       float64 `json:"memory"`
+	MemoryMargin float64 `json:"memoryMargin"`
+	// HalfLife is the age at which a sample counts half. With zero, all count the same.
+	HalfLife Duration `json:"halfLife"`
+}
+
+func defaultSizing() Sizing {
+	return Sizing{
+		Strategy: Balanced, CPURisk: 0.02, MemoryMargin: 0.12, MinMemoryMargin: MemoryQuantity(32 * usage.MiB),
+		Percentile: PercentileSizing{CPU: 95, Memory: 100, MemoryMargin: 0.15}, // KRR's policy
+		CPUStep:    1, MemoryStep: MemoryQuantity(usage.MiB), Threshold: 0.1,
+		Limits: LimitsAuto, LimitMargin: 0.25, KeepGuaranteed: true, ThrottledShare: 0.1,
+	}
+}
 
 func (s Sizing) validate(p *problems) {
 	p.require(s.Strategy == Balanced || s.Strategy == VPA || s.Strategy == Percentile,
 		"sizing.strategy (--strategy) is %q: choose balanced, vpa or percentile", s.Strategy)
+	p.require(s.Limits == LimitsAuto || s.Limits == KeepRatio || s.Limits == RequestsOnly,
+		"sizing.limits is %q: choose auto, keepRatio or requestsOnly", s.Limits)
 	p.within("sizing.cpuRisk", s.CPURisk, 0.0001, 0.5)
+	p.within("sizing.memoryMargin", s.MemoryMargin, 0, 3)
+	p.within("sizing.percentile.cpu", s.Percentile.CPU, 10, 100)
+	p.within("sizing.percentile.cpuMargin", s.Percentile.CPUMargin, 0, 3)
+	p.within("sizing.percentile.memory", s.Percentile.Memory, 10, 100)
+	p.within("sizing.percentile.memoryMargin", s.Percentile.MemoryMargin, 0, 3)
+	p.require(s.Percentile.HalfLife >= 0, "sizing.percentile.halfLife is negative: give a duration such as 1d, or 0s for none")
 	p.within("sizing.threshold", s.Threshold, 0, 1)
+	p.within("sizing.limitMargin", s.LimitMargin, 0, 3)
+	p.within("sizing.throttledShare", s.ThrottledShare, 0.001, 1)
+
+	const mebibyte, tebibyte = MemoryQuantity(usage.MiB), MemoryQuantity(1024 * usage.GiB)
+	p.require(s.CPUStep >= 1 && s.CPUStep <= 4000, "sizing.cpuStep is %s: give from 1m to 4, such as 10m", s.CPUStep)
+	p.require(s.MinCPU >= 0 && s.MinCPU <= 64000, "sizing.minCPU is %s: give up to 64 cores, such as 50m", s.MinCPU)
+	p.require(s.MemoryStep > 0 && s.MemoryStep <= tebibyte && s.MemoryStep%mebibyte == 0,
+		"sizing.memoryStep is %s: give a whole number of Mi, such as 16Mi", s.MemoryStep)
+	sized := func(q MemoryQuantity) bool { return q == 0 || (q >= mebibyte && q <= tebibyte) }
+	p.require(sized(s.MinMemory), "sizing.minMemory is %s: give 0, or from 1Mi to 1Ti, such as 64Mi", s.MinMemory)
+	p.require(sized(s.MinMemoryMargin), "sizing.minMemoryMargin is %s: give 0, or from 1Mi to 1Ti, such as 32Mi", s.MinMemoryMargin)
+}
+
+// CPUQuantity is millicores, spelled as Kubernetes spells CPU: 50m, 0.5, 2.
+type CPUQuantity int64
+
+// MemoryQuantity is bytes, spelled as Kubernetes spells memory: 64Mi, 1G.
+type MemoryQuantity int64
+
+func (q CPUQuantity) String() string {
+	return resource.NewMilliQuantity(int64(q), resource.DecimalSI).String()
+}
+
+func (q MemoryQuantity) String() string {
+	return resource.NewQuantity(int64(q), resource.BinarySI).String()
+}
+
+// MarshalText spells the quantity.
+func (q CPUQuantity) MarshalText() ([]byte, error) { return []byte(q.String()), nil }
+
+// MarshalText spells the quantity.
+func (q MemoryQuantity) MarshalText() ([]byte, error) { return []byte(q.String()), nil }
+
+// UnmarshalJSON takes a string or a number.
+func (q *CPUQuantity) UnmarshalJSON(text []byte) error {
+	parsed := resource.NewMilliQuantity(int64(*q), resource.DecimalSI)
+	if err := parsed.UnmarshalJSON(text); err != nil {
+		return fmt.Errorf("%s is not an amount of CPU: write it as in a pod, such as 50m or 0.5", text)
+	}
+	*q = CPUQuantity(parsed.MilliValue())
+	return nil
+}
+
+// UnmarshalJSON takes a string or a number.
+func (q *MemoryQuantity) UnmarshalJSON(text []byte) error {
+	parsed := resource.NewQuantity(int64(*q), resource.BinarySI)
+	if err := parsed.UnmarshalJSON(text); err != nil {
+		return fmt.Errorf("%s is not an amount of memory: write it as in a pod, such as 64Mi", text)
+	}
+	*q = MemoryQuantity(parsed.Value())
+	return nil
 }

@@ -140,3 +140,16 @@ func (d *Distribution) Quantile(q float64) (Bucket, bool) {
 	}
 	return last, d.Total > 0
 }
+
+// Above is the share of the weight that lies above v, taking it to be spread evenly within a bucket.
+func (d *Distribution) Above(scale *Scale, v float64) float64 {
+	if d.Total == 0 {
+		return 0
+	}
+	b := scale.Bucket(v)
+	sum := d.Weights[b] * max(0, scale.Upper(b)-v) / (scale.Upper(b) - scale.Lower(b))
+	for _, weight := range d.Weights[b+1:] {
+		sum += weight
+	}
+	return min(1, sum/d.Total)
+}

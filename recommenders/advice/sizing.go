@@ -6,6 +6,53 @@ import (
 	"plimsoll.dev/plimsoll/usage"
 )
 
+// Reasons for giving a container no advice, beside those that all recommenders share.
+const (
+	// ExcludedByVPA is a VerticalPodAutoscaler's mode Off, or its controlledResources.
+	ExcludedByVPA Reason = "ExcludedByVPA"
+	// ZeroLimit is a limit of 0, beside which the API server accepts no request.
+	ZeroLimit Reason = "ZeroLimit"
+)
+
+// The rules that can set a request.
+const (
+	RuleCPURisk         Reason = "CPURisk"
+	RuleOneOffBurst     Reason = "OneOffBurst"
+	RuleRecurringLoad   Reason = "RecurringLoad"
+	RuleMemoryPeak      Reason = "MemoryPeak"
+	RuleVPATarget       Reason = "VPATarget"
+	RulePercentile      Reason = "Percentile"
+	RuleFloor           Reason = "Floor"
+	RuleOOMKill         Reason = "OOMKill"
+	RuleThrottling      Reason = "Throttling"
+	RuleTiedToLimit     Reason = "TiedToLimit"
+	RuleVPAPolicy       Reason = "VPAPolicy"
+	RuleLimitRange      Reason = "LimitRange"
+	RuleFixedLimit      Reason = "FixedLimit"
+	RulePodResources    Reason = "PodResources"
+	RuleWithinThreshold Reason = "WithinThreshold"
+)
+
+// The findings on requests and limits.
+const (
+	OOMKilled            Reason = "OOMKilled"
+	NearMemoryLimit      Reason = "NearMemoryLimit"
+	Throttled            Reason = "Throttled"
+	CPUUnderRequested    Reason = "CPUUnderRequested"
+	MemoryUnderRequested Reason = "MemoryUnderRequested"
+	NoRequest            Reason = "NoRequest"
+	CappedBelowNeed      Reason = "CappedBelowNeed"
+	CPULimitLowered      Reason = "CPULimitLowered"
+	QoSChange            Reason = "QoSChange"
+	FitsNoNode           Reason = "FitsNoNode"
+	FitsFewerNodes       Reason = "FitsFewerNodes"
+	QuotaExceeded        Reason = "QuotaExceeded"
+	PodLevelResources    Reason = "PodLevelResources"
+	VPAConflict          Reason = "VPAConflict"
+	InjectedContainer    Reason = "InjectedContainer"
+	ManagedByOperator    Reason = "ManagedByOperator"
+)
+
 // Container is the advice for one container.
 type Container struct {
 	Name string `json:"name"`
@@ -25,6 +72,9 @@ type Resource[T usage.Amount] struct {
 	// Request and Limit are as the template has them now.
 	Request *T `json:"request"`
 	Limit   *T `json:"limit"`
+	// DefaultRequest and DefaultLimit are what a LimitRange gives the pods where the template says nothing.
+	DefaultRequest *T `json:"defaultRequest"`
+	DefaultLimit   *T `json:"defaultLimit"`
 	// RecommendedRequest is null, with a Reason, when there is no advice. Otherwise it and RecommendedLimit are
 	// what to run with, which is the present value when no change is worth making.
 	RecommendedRequest *T     `json:"recommendedRequest"`
@@ -33,7 +83,9 @@ type Resource[T usage.Amount] struct {
 	// Rule says what set the request, and Explanation says it, or the Reason, in a sentence.
 	Rule        Reason `json:"rule"`
 	Explanation string `json:"explanation"`
-	// MinAllowed and MaxAllowed are the bounds that LimitRanges and a VerticalPodAutoscaler put on the request.
+	// LimitExplanation says why the limit changes. It is empty when it does not.
+	LimitExplanation string `json:"limitExplanation"`
+	// MinAllowed and MaxAllowed are the bounds that LimitRanges, a VerticalPodAutoscaler and the pod put on the request.
 	// Uncapped is the request before them, when they changed it.
 	MinAllowed *T `json:"minAllowed"`
 	MaxAllowed *T `json:"maxAllowed"`
@@ -42,13 +94,16 @@ type Resource[T usage.Amount] struct {
 	LowerBound *T `json:"lowerBound"`
 	UpperBound *T `json:"upperBound"`
 
-	// P50, P95 and Max are observed over all pods, undecayed and without margin.
+	// P50, P95 and Max are observed over all pods, undecayed and without margin. For CPU they leave out a
+	// service's start-up. For memory they are of each pod's hourly peaks.
 	P50 *T `json:"p50"`
 	P95 *T `json:"p95"`
 	Max *T `json:"max"`
 	// MaxAt is the start of the hour in which Max was seen.
 	MaxAt        *time.Time `json:"maxAt"`
 	CoveredHours int        `json:"coveredHours"`
+	// AboveRequest is the share of those samples or peaks that were above the present request.
+	AboveRequest *float64 `json:"aboveRequest"`
 	// Backtest is null when the history is too short to hold days back.
 	Backtest *Backtest[T] `json:"backtest"`
 }
@@ -83,6 +138,8 @@ func (r Resource[T]) PresentRequest() T {
 		return *r.Request
 	case r.Limit != nil:
 		return *r.Limit
+	case r.DefaultRequest != nil:
+		return *r.DefaultRequest
 	}
 	return 0
 }

@@ -1,8 +1,10 @@
 // Package vpa advises each container's requests and limits, with the evidence for them.
+//
+// A request comes about in steps, each of which may overrule the one before: the strategy's estimate, OOM kills and
+// throttling, rounding, the bounds, staying put, and the bounds on the pod as a whole. Limits follow from requests.
 package vpa
 
 import (
-	"math"
 	"time"
 
 	"plimsoll.dev/plimsoll/cluster"
@@ -17,16 +19,11 @@ type Input struct {
 	History  usage.History
 	Settings config.Sizing
 	// Previous is the last run's advice, or nil.
-	Previous     *advice.Workload
+	Previous *advice.Workload
+	// Surroundings may be nil, for a workload that nothing bounds.
 	Surroundings *Surroundings
 	Now          time.Time
 }
-
-// Surroundings is what bounds a workload from outside. It is safe for concurrent use.
-type Surroundings struct{ snapshot *cluster.Snapshot }
-
-// NewSurroundings indexes a snapshot.
-func NewSurroundings(s *cluster.Snapshot) *Surroundings { return &Surroundings{snapshot: s} }
 
 // Describe lists a workload's containers with their present values, and no advice.
 func Describe(w *cluster.Workload) []advice.Container {
@@ -40,66 +37,46 @@ func Describe(w *cluster.Workload) []advice.Container {
 	return all
 }
 
-// Size advises each container's requests, or gives a reason.
+// Size advises each container's requests, or gives a reason, and adds the evidence.
 func Size(in Input) []advice.Container {
-	all := Describe(in.Workload)
-	for i := range all {
-		cpu, memory := &all[i].CPU, &all[i].Memory
-		var d usage.Distribution
-		var top usage.Cores
-		var peak usage.Bytes
-		for _, s := range in.History.Container(all[i].Name) {
-			d.Merge(s.Steady.Histogram, 1)
-			top, peak = max(top, s.Steady.Max), max(peak, s.PeakMemory().Bytes)
-			cpu.CoveredHours += min(1, len(s.Steady.Histogram)+len(s.Starting.Histogram))
-			memory.CoveredHours += min(1, len(s.MemoryPeaks))
-			for _, kills := range s.OOMKills {
-				memory.OOMKills += int(kills.Count)
-			}
-		}
-		quantile := func(q float64) usage.Cores {
-			b, _ := d.Quantile(q)
-			return min(top, usage.Cores(usage.CPUScale.Upper(b)))
-		}
-		if d.Total > 0 {
-			cpu.P50, cpu.P95, cpu.Max = new(quantile(0.5)), new(quantile(0.95)), &top
-		}
-		if memory.CoveredHours > 0 {
-			memory.Max = &peak
-		}
-		if cpu.Reason = refusal(in, cpu.CoveredHours); cpu.Reason == "" {
-			cpu.RecommendedRequest = new(usage.Cores(math.Ceil(max(20, 1045*float64(quantile(1-in.Settings.CPURisk))))) / 1000)
-		}
-		if memory.Reason = refusal(in, memory.CoveredHours); memory.Reason == "" {
-			memory.RecommendedRequest = new((peak*108/100/usage.MiB + 65) * usage.MiB)
-		}
+	p := newPlan(in)
+	all := p.requests()
+	for i, c := range p.containers {
+		c.addEvidence(&all[i], in.History.Partial)
 	}
 	return all
 }
 
-func refusal(in Input, hours int) advice.Reason {
-	switch {
-	case in.History.Partial:
-		return advice.PartialHistory
-	case hours == 0:
-		return advice.NoData
-	case hours < 24 && !in.Workload.IsJob():
-		return advice.NotEnoughData
-	}
-	return ""
-}
+// Requests is Size without the evidence, for callers that replay many days.
+func Requests(in Input) []advice.Container { return newPlan(in).requests() }
 
 // Finish sets the limits that go with the final requests, in place, and returns the findings.
-func Finish(_ Input, containers []advice.Container) []advice.Finding {
-	for i := range containers {
-		coverRequest(&containers[i].CPU.Resource)
-		coverRequest(&containers[i].Memory.Resource)
+// The containers are those from Size, in the same order. Their requests may have been replaced.
+func Finish(in Input, containers []advice.Container) []advice.Finding {
+	p := newPlan(in)
+	for i, c := range p.containers {
+		loadRequest(&c.cpu, &containers[i].CPU.Resource)
+		loadRequest(&c.memory, &containers[i].Memory.Resource)
 	}
-	return nil
+	p.settle()
+	for i, c := range p.containers {
+		storeFinal(&c.cpu, &containers[i].CPU.Resource)
+		storeFinal(&c.memory, &containers[i].Memory.Resource)
+	}
+	return p.findings(containers)
 }
 
-func coverRequest[T usage.Amount](r *advice.Resource[T]) {
-	if r.RecommendedRequest != nil && r.Limit != nil {
-		r.RecommendedLimit = new(max(*r.Limit, *r.RecommendedRequest))
+func (p *plan) requests() []advice.Container {
+	for _, c := range p.containers {
+		c.adviseCPU()
+		c.adviseMemory()
 	}
+	p.settle()
+	p.shareRoom()
+	all := Describe(p.Workload)
+	for i, c := range p.containers {
+		storeRequest(&c.cpu, &all[i].CPU.Resource)
+		storeRequest(&c.memory, &all[i].Memory.Resource)
+	}
+	return all
 }

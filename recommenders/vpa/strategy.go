@@ -1,0 +1,160 @@
+package vpa
+
+import (
+	"fmt"
+	"slices"
+
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+)
+
+// estimate is a request before rounding and bounds, in millicores or bytes.
+type estimate struct {
+	want float64
+	// least is the smallest request that is no risk. One that is smaller does not stay put.
+	least float64
+	rule  advice.Reason
+	why   string
+	// lower and upper come with the vpa strategy.
+	lower, upper float64
+}
+
+// atLeast lets another rule raise the estimate.
+func (e *estimate) atLeast(want, least float64, rule advice.Reason, format string, args ...any) {
+	e.least = max(e.least, least)
+	if want > e.want {
+		e.want, e.rule, e.why = want, rule, fmt.Sprintf(format, args...)
+	}
+}
+
+// The balanced strategy's constants. docs/requests.md has the scores that they were chosen by.
+const (
+	balancedHalfLife = 2 * day
+	cpuMargin        = 0.04
+	// A burst is use above burstHeight times the level that is exceeded burstRarity times as often as the risk.
+	burstHeight = 1.25
+	burstRarity = 5
+	// recurringRisk is how many times the risk a load that recurs may take, over the whole history.
+	recurringRisk = 1.5
+	// recurringDays is the history that it takes to tell that a burst does not recur.
+	recurringDays = 4
+	// keptRisk is how many times the risk a request may run and still stay put.
+	keptRisk = 1.25
+
+	balancedMinCPU      = 20
+	percentileMinCPU    = 10
+	percentileMinMemory = 100 * mebibyte
+)
+
+// estimate applies the strategy and its floor to a series that has enough samples.
+func (c *container) estimate(d dimension, s series) estimate {
+	var e estimate
+	var floor amount
+	switch settings := c.settings; {
+	case settings.Strategy == config.VPA && d == cpu:
+		e, floor = upstreamCPU(s), amount(upstreamMinCPU*c.floorShare)
+	case settings.Strategy == config.VPA:
+		e, floor = upstreamMemory(s), amount(upstreamMinMemory*c.floorShare)
+	case settings.Strategy == config.Percentile && d == cpu:
+		e, floor = percentileCPU(s, settings.Percentile), percentileMinCPU
+	case settings.Strategy == config.Percentile:
+		e, floor = percentileMemory(s, settings.Percentile), percentileMinMemory
+	case d == cpu:
+		e, floor = balancedCPU(s, settings.CPURisk), balancedMinCPU
+	default:
+		e = balancedMemory(s, settings)
+	}
+	if own := c.slot(d).userFloor; own > 0 {
+		floor = own
+	}
+	lowest := float64(max(floor, d.unit()))
+	if lowest > e.want {
+		e.atLeast(lowest, lowest, advice.RuleFloor, "Usage calls for %s, and the smallest request advised is %s.", d.about(e.want), d.about(lowest))
+	}
+	e.least = max(e.least, lowest)
+	if c.settings.Strategy == config.VPA {
+		e.lower, e.upper = max(e.lower, lowest), max(e.upper, lowest)
+	}
+	return e
+}
+
+// balancedCPU is the level that recent usage exceeded for the share of time that the user allows. It does not pay for
+// a burst of one day, and it does not forget load that recurs, however long ago that was.
+func balancedCPU(s series, risk float64) estimate {
+	whole := s.cpuUse(0)
+	if s.job { // a run of last week says as much as yesterday's
+		return atRisk(whole, risk, "Usage")
+	}
+	recent := s.cpuUse(balancedHalfLife)
+	e := atRisk(recent, risk, "Recent usage")
+	usualShare := max(risk, min(burstRarity*risk, 0.5))
+	usual, ceiling := recent.level(usualShare)
+	if capped := max(usual*burstHeight*(1+cpuMargin), ceiling); capped < e.want {
+		e = estimate{want: capped, least: min(e.least, usual*burstHeight), rule: advice.RuleOneOffBurst, why: fmt.Sprintf(
+			"Recent usage stayed under %s for %s of the time, and the request is %s more. Rare bursts beyond that are not paid for.",
+			cpu.about(usual), percent(1-usualShare), percent(burstHeight*(1+cpuMargin)-1))}
+	}
+	if _, overall := whole.level(recurringRisk * risk); overall > e.least {
+		recurring := min(overall, s.recurringLevel(risk))
+		e.atLeast(recurring, min(recurring, whole.max), advice.RuleRecurringLoad,
+			"Usage reached %s on more than one day, and for at least %s of the history.", cpu.about(recurring), percent(recurringRisk*risk))
+	}
+	return e
+}
+
+func atRisk(use *cpuUse, risk float64, subject string) estimate {
+	level, ceiling := use.level(risk)
+	return estimate{
+		want: max(level*(1+cpuMargin), ceiling), least: use.exceeded(keptRisk * risk), rule: advice.RuleCPURisk,
+		why: fmt.Sprintf("%s was above %s for %s of the time, and the request adds %s to that.", subject, cpu.about(level), percent(risk), percent(cpuMargin)),
+	}
+}
+
+// recurringLevel is the request that the second busiest UTC day needed, or the busiest while the days are few.
+func (s series) recurringLevel(risk float64) float64 {
+	var levels []float64
+	var use cpuUse
+	for i, h := range s.hours {
+		use.addHour(h, s.job, 1)
+		if i+1 == len(s.hours) || s.hours[i+1].at/hoursPerDay != h.at/hoursPerDay {
+			if _, ceiling := use.level(risk); use.Total > 0 {
+				levels = append(levels, ceiling)
+			}
+			use = cpuUse{}
+		}
+	}
+	slices.Sort(levels)
+	if len(levels) < recurringDays {
+		return levels[len(levels)-1]
+	}
+	return levels[len(levels)-2]
+}
+
+// balancedMemory covers the peak, because memory that is missing once kills the container.
+func balancedMemory(s series, settings *config.Sizing) estimate {
+	peak, _ := s.memoryPeak()
+	margin, added := peak*settings.MemoryMargin, percent(settings.MemoryMargin)
+	if least := float64(settings.MinMemoryMargin); least > margin {
+		margin, added = least, memory.about(least)
+	}
+	return estimate{want: peak + margin, least: peak + margin/2, rule: advice.RuleMemoryPeak,
+		why: fmt.Sprintf("The heaviest pod peaked at %s, and the request adds %s to that.", memory.about(peak), added)}
+}
+
+func percentileCPU(s series, settings config.PercentileSizing) estimate {
+	use, share := s.cpuUse(settings.HalfLife.Std()), 1-settings.CPU/100
+	level := use.exceeded(share)
+	return estimate{want: level * (1 + settings.CPUMargin), least: use.exceeded(keptRisk * share), rule: advice.RulePercentile,
+		why: fmt.Sprintf("P%g of usage is %s, and the request adds %s to that.", settings.CPU, cpu.about(level), percent(settings.CPUMargin))}
+}
+
+func percentileMemory(s series, settings config.PercentileSizing) estimate {
+	peak, _ := s.memoryPeak()
+	level := peak
+	if settings.Memory < 100 {
+		level = s.memoryUse(settings.HalfLife.Std()).quantile(settings.Memory / 100)
+	}
+	return estimate{want: level * (1 + settings.MemoryMargin), least: peak, rule: advice.RulePercentile,
+		why: fmt.Sprintf("P%g of the pods' hourly peaks is %s, and the request adds %s to that.",
+			settings.Memory, memory.about(level), percent(settings.MemoryMargin))}
+}
