@@ -233,6 +233,10 @@ func (c *Client) broken(ctx context.Context, what string, err error) *failure {
 		f = failf(ErrUnavailable, "Prometheus at %s is not trusted (%v): give its CA in the prometheus settings", c.address, err)
 		f.lasting = true
 	}
+	if permanent := interface{ Permanent() bool }(nil); errors.As(err, &permanent) && permanent.Permanent() { // it has its own cure
+		f = failf(ErrUnavailable, "Prometheus at %s %s: %v", c.address, what, err)
+		f.lasting = true
+	}
 	return f
 }
 

@@ -194,8 +194,9 @@ func (s *surveyor) askOrNarrow(ctx context.Context, format string, selected sele
 // greet makes first contact, with a question that needs no data: how many steps a one-step range holds.
 func (s *surveyor) greet(ctx context.Context) {
 	ask := func() []Series {
+		const always = "(count(plimsoll_greeting) or vector(1))" // Azure refuses a query that names no metric
 		return s.collect(func(visit visitor) error {
-			return s.instant(ctx, "count_over_time(vector(1)[1m:1m])", s.at/Hour*Hour-Hour, visit)
+			return s.instant(ctx, "count_over_time("+always+"[1m:1m])", s.at/Hour*Hour-Hour, visit)
 		})
 	}
 	rows := ask()
