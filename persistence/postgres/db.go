@@ -124,9 +124,20 @@ func (t tx) exec(statement string, args ...any) error {
 // write runs work in one transaction. After a transient fault it runs it again, perhaps after a commit whose
 // answer was lost, so work must bear repeating.
 func (db *DB) write(ctx context.Context, doing string, work func(tx) error) error {
-	// The level is named because the locking relies on it, whatever the server's default.
-	return db.retry(ctx, doing, func() error { return db.transact(ctx, sql.TxOptions{Isolation: sql.LevelReadCommitted}, work) })
+	return db.retry(ctx, doing, func() error {
+		// The level is named because the locking relies on it, whatever the server's default.
+		return db.transact(ctx, sql.TxOptions{Isolation: sql.LevelReadCommitted}, func(t tx) error {
+			if err := t.exec(watchClient); err != nil {
+				return err
+			}
+			return work(t)
+		})
+	})
 }
+
+// watchClient has the server end the transaction, and so free its locks, within minutes if this process freezes or its node dies.
+const watchClient = `SET LOCAL idle_in_transaction_session_timeout = '2min';
+	SET LOCAL tcp_keepalives_idle = 60; SET LOCAL tcp_keepalives_interval = 10`
 
 // read runs work on one snapshot, and again after a transient fault.
 func (db *DB) read(ctx context.Context, doing string, work func(tx) error) error {
@@ -144,8 +155,7 @@ func (db *DB) transact(ctx context.Context, options sql.TxOptions, work func(tx)
 	})
 }
 
-// lock waits for the other transactions that hold the name. The timeout frees it if this process freezes or its node dies.
+// lock waits for the other transactions that hold the name.
 func (t tx) lock(name string) error {
-	return t.exec(`SELECT set_config('idle_in_transaction_session_timeout', '2min', true),
-		pg_advisory_xact_lock(hashtextextended($1, 0))`, "plimsoll "+text(name))
+	return t.exec(`SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, "plimsoll "+text(name))
 }

@@ -71,7 +71,7 @@ var faults = []fault{
 	{codes: []string{"53300"}, phrases: []string{"no more connections", "query_wait_timeout"}, transient: true,
 		advice: "it is out of connections: free some, or raise its limit or database.retryFor"},
 	{codes: []string{"53100"}, advice: "its disk is full: add space"},
-	{codes: []string{"25006"}, transient: true, advice: "it is read-only: point the database URL at the primary"},
+	{codes: []string{"25006"}, advice: "it is read-only: point the database URL at the primary"},
 	{codes: []string{"40001", "40P01", "55P03"}, transient: true, advice: "another session was in the way: run again"},
 	{phrases: []string{"unsupported startup parameter"}, advice: unknownParameter},
 	{codes: []string{"57P", "25P03", "08"}, transient: true,

@@ -81,6 +81,18 @@ func TestAStoppedSaveLeavesTheLastResults(t *testing.T) {
 	s.expect(wholeRuns, "next|21")
 }
 
+func TestAFrozenWriterIsTimedOutAndNoSettingOutlivesIt(t *testing.T) {
+	s := storeAt(t, pgtest.PgBouncer(t, pgtest.Database(t), "default_pool_size = 1"))
+	const timeout = `SELECT current_setting('idle_in_transaction_session_timeout')`
+	var during string
+	testenv.Must(t, s.write(t.Context(), "look", func(t tx) error { return t.Raw(timeout).Scan(&during).Error }))
+	if during != "2min" {
+		t.Errorf("the timeout is %q", during)
+	}
+	s.expect(timeout, "0")
+	s.expect(`SELECT count(*) FROM pg_prepared_statements`, "0")
+}
+
 func TestAFullServerIsWaitedFor(t *testing.T) {
 	url := pgtest.Database(t)
 	user, own := newUser(t, url, "CONNECTION LIMIT 1")

@@ -36,7 +36,7 @@ type Health struct {
 	MonthlyCost  float64  `json:"monthlyCost"`
 	// MeanCPU is the use of all pods together.
 	MeanCPU usage.Cores `json:"meanCPU"`
-	// Requests is one pod's.
+	// Requests is one pod's, without injected containers.
 	Requests Requests `json:"requests"`
 	// Scaling is null where the number of pods does not depend on the advice.
 	Scaling *Scaling `json:"scaling"`
@@ -55,6 +55,8 @@ func (a *Autoscaler) PresentScaling() *Scaling {
 	switch {
 	case a.Change != nil && a.Change.From != nil:
 		return ScalingOf(*a.Change.From)
+	case a.Action == None && a.MinReplicas != nil && a.MaxReplicas != nil && len(a.Metrics) > 0:
+		return ScalingOf(v1alpha1.AutoscalerSettings{MinReplicas: *a.MinReplicas, MaxReplicas: *a.MaxReplicas, Metrics: a.Metrics})
 	case a.Action == None:
 		return a.AdvisedScaling()
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"plimsoll.dev/plimsoll/api/v1alpha1"
 	"plimsoll.dev/plimsoll/cluster"
@@ -53,6 +54,14 @@ func (in Input) applied() bool {
 	return change.advised > 0 && change.adopted == change.advised
 }
 
+// requestsOf is one pod's requests as the template has them. Injected containers are left out: advice never changes
+// them, and they are seen only while there are pods.
+func requestsOf(w *advice.Workload) advice.Requests {
+	own := advice.Workload{Containers: slices.DeleteFunc(slices.Clone(w.Containers), func(c advice.Container) bool { return c.Injected })}
+	requests, _ := own.PodRequests()
+	return requests
+}
+
 // rescales reports whether advice changes the autoscaler or the fixed count.
 func rescales(w *advice.Workload) bool {
 	a := w.Autoscaler
@@ -71,8 +80,9 @@ func (in Input) scalesAsAdvised() bool {
 	if !equal(now, advice.ScalingOf(was.Change.To)) {
 		return false
 	}
-	// A patch of something else, such as a memory target, is in place once it is no longer advised.
-	return !equal(now, was.PresentScaling()) || in.Current.Autoscaler.Change == nil
+	// A patch may be of something else, such as a memory target. It is missing while advice still starts from the old settings.
+	still, from := in.Current.Autoscaler.Change, was.Change.From
+	return still == nil || from == nil || equality.Semantic.DeepEqual(*from, was.Change.To) || !equality.Semantic.DeepEqual(still.From, from)
 }
 
 // autoscaler is the settings of the workload's autoscaler, or nil without one.
@@ -100,8 +110,7 @@ func fixed(replicas *int32) *advice.Scaling {
 // reverted reports whether someone has, since the last run, taken the workload back to where it was before, or past
 // that. A smaller adjustment by hand is no revert: the savings follow the requests as they are.
 func (in Input) reverted(before advice.Health) bool {
-	was, _ := in.Previous.PodRequests()
-	now, _ := in.Current.PodRequests()
+	was, now := requestsOf(in.Previous), requestsOf(in.Current)
 	if now != was {
 		cost := func(r advice.Requests) float64 { return in.Prices.Hourly(r.CPU, r.Memory) }
 		gained, left := cost(before.Requests)-cost(was), cost(before.Requests)-cost(now)
@@ -144,8 +153,7 @@ func (in Input) hasTemplateRequests(pod *corev1.Pod) bool {
 // for how things always were, so it is the start of the oldest pod with the new requests, if that leaves a day.
 func (in Input) lastHourBeforeChange() usage.Hour {
 	end := wholeHours(in.Now)
-	was, _ := in.Previous.PodRequests()
-	if now, _ := in.Current.PodRequests(); now == was {
+	if requestsOf(in.Previous) == requestsOf(in.Current) {
 		return end
 	}
 	rollout := end

@@ -41,6 +41,9 @@ func (in Input) measure(span usage.Span, requests advice.Requests) advice.Health
 	}
 	var kills, milliMinutes uint64
 	for _, c := range in.Current.Containers {
+		if c.Injected {
+			continue
+		}
 		var periods, throttled uint64
 		for _, slice := range history.Container(c.Name) {
 			periods, throttled = periods+slice.Periods, throttled+slice.ThrottledPeriods
@@ -80,7 +83,7 @@ func (in Input) monthlyCost(requests advice.Requests, replicas float64) float64 
 // realised is what the old settings would cost today, less what the present ones do. Both are at today's prices.
 // Where the number of pods moves with the time of day, it takes a day to tell.
 func (in Input) realised(o *advice.Outcome) *float64 {
-	requests, _ := in.Current.PodRequests()
+	requests := requestsOf(in.Current)
 	var pods, podsOtherwise float64
 	switch {
 	case o.After != nil && o.After.Hours >= hoursPerDay:

@@ -72,8 +72,7 @@ func (in Input) start() advice.Outcome {
 	if earlier := in.Previous.Outcome; earlier != nil {
 		outcome.Before = earlier.Before
 	} else {
-		requests, _ := in.Previous.PodRequests()
-		outcome.Before = in.measure(usage.Span{From: in.History.Window.From, To: in.lastHourBeforeChange()}, requests)
+		outcome.Before = in.measure(usage.Span{From: in.History.Window.From, To: in.lastHourBeforeChange()}, requestsOf(in.Previous))
 	}
 	if s := previousScaling(in.Previous); outcome.Before.Scaling == nil && s != nil && (s.TargetCPUUtilization > 0 || rescales(in.Previous)) {
 		outcome.Before.Scaling = s
@@ -82,8 +81,7 @@ func (in Input) start() advice.Outcome {
 }
 
 func (in Input) after(outcome *advice.Outcome) *advice.Health {
-	requests, _ := in.Current.PodRequests()
-	after := in.measure(usage.Span{From: usage.HourOf(outcome.Since) + 1, To: wholeHours(in.Now)}, requests)
+	after := in.measure(usage.Span{From: usage.HourOf(outcome.Since) + 1, To: wholeHours(in.Now)}, requestsOf(in.Current))
 	if after.Hours == 0 {
 		return nil
 	}
