@@ -3,8 +3,10 @@ package check
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,11 +39,16 @@ func (c *checker) prometheus(ctx context.Context) {
 		c.failed(Prometheus, "OldLabels", survey.Problem)
 	case len(survey.Clusters) > 0:
 		c.failed(Prometheus, "SeveralClusters", survey.Problem)
+	case errors.Is(survey.Problem, promql.ErrRefused):
+		c.failed(Prometheus, "ReadPath", survey.Problem)
 	case !c.failed(Prometheus, "Usage", survey.Problem):
 		c.samples(survey)
 		c.readPath(survey)
 	}
-	c.series(survey.Metrics)
+	// With a wrong selector or server every series is missing, for the one cause that has just been given.
+	if survey.Problem == nil || slices.ContainsFunc(survey.Metrics, func(m promql.Metric) bool { return m.Series != 0 }) {
+		c.series(survey.Metrics)
+	}
 }
 
 func (c *checker) samples(survey *promql.Survey) {
