@@ -71,6 +71,7 @@ CREATE VIEW reporting.containers AS SELECT
     w.replicas,
     c.cpu_request,
     c.cpu_advised_request AS recommended_cpu_request,
+    c.cpu_reserved AS effective_cpu_request,
     c.cpu_limit,
     c.cpu_advised_limit AS recommended_cpu_limit,
     c.cpu_reason,
@@ -79,12 +80,14 @@ CREATE VIEW reporting.containers AS SELECT
     c.cpu_p50,
     c.cpu_p95,
     c.cpu_max,
+    c.cpu_above_request,
     c.cpu_covered_hours,
     c.cpu_exceeded AS cpu_backtest_exceeded,
     c.startup_max AS cpu_startup_max,
     c.throttled AS cpu_throttled,
     c.memory_request,
     c.memory_advised_request AS recommended_memory_request,
+    c.memory_reserved AS effective_memory_request,
     c.memory_limit,
     c.memory_advised_limit AS recommended_memory_limit,
     c.memory_reason,
@@ -93,6 +96,7 @@ CREATE VIEW reporting.containers AS SELECT
     c.memory_p50,
     c.memory_p95,
     c.memory_max,
+    c.memory_above_request,
     c.memory_covered_hours,
     c.memory_exceeded AS memory_backtest_exceeded,
     c.oom_kills,
@@ -114,28 +118,32 @@ COMMENT ON COLUMN reporting.containers.injected IS 'Whether a webhook adds it. I
 COMMENT ON COLUMN reporting.containers.replicas IS 'The number of pods that the workload asks for.';
 COMMENT ON COLUMN reporting.containers.cpu_request IS 'The template''s CPU request, in cores. NULL when unset.';
 COMMENT ON COLUMN reporting.containers.recommended_cpu_request IS 'The CPU request to run with, in cores: the present one when no change is worth making. NULL without advice.';
+COMMENT ON COLUMN reporting.containers.effective_cpu_request IS 'The CPU that a pod reserves now, in cores: the request, or else the limit, a LimitRange''s default, or 0.';
 COMMENT ON COLUMN reporting.containers.cpu_limit IS 'The template''s CPU limit, in cores. NULL when unset.';
 COMMENT ON COLUMN reporting.containers.recommended_cpu_limit IS 'The CPU limit to run with, in cores. NULL for none, or without advice.';
 COMMENT ON COLUMN reporting.containers.cpu_reason IS 'Why there is no CPU advice, such as NotEnoughData.';
 COMMENT ON COLUMN reporting.containers.cpu_rule IS 'The code of the rule that set the CPU request.';
 COMMENT ON COLUMN reporting.containers.cpu_explanation IS 'The rule or the reason, in a sentence.';
-COMMENT ON COLUMN reporting.containers.cpu_p50 IS 'Median CPU use of one pod, in cores.';
+COMMENT ON COLUMN reporting.containers.cpu_p50 IS 'Median of one pod''s CPU use, in cores.';
 COMMENT ON COLUMN reporting.containers.cpu_p95 IS '95th percentile of one pod''s CPU use, in cores.';
 COMMENT ON COLUMN reporting.containers.cpu_max IS 'Highest CPU use of one pod, in cores.';
+COMMENT ON COLUMN reporting.containers.cpu_above_request IS 'Share, 0 to 1, of the samples above the present request.';
 COMMENT ON COLUMN reporting.containers.cpu_covered_hours IS 'Hours of the history in which some pod had CPU samples.';
 COMMENT ON COLUMN reporting.containers.cpu_backtest_exceeded IS 'Share, 0 to 1, of the held-out samples above the request that the earlier history gave. NULL for a short history.';
 COMMENT ON COLUMN reporting.containers.cpu_startup_max IS 'Highest CPU use during start-up, in cores.';
 COMMENT ON COLUMN reporting.containers.cpu_throttled IS 'Share, 0 to 1, of CPU periods that the limit cut short.';
 COMMENT ON COLUMN reporting.containers.memory_request IS 'The template''s memory request, in bytes. NULL when unset.';
 COMMENT ON COLUMN reporting.containers.recommended_memory_request IS 'The memory request to run with, in bytes: the present one when no change is worth making. NULL without advice.';
+COMMENT ON COLUMN reporting.containers.effective_memory_request IS 'The memory that a pod reserves now, in bytes: the request, or else the limit, a LimitRange''s default, or 0.';
 COMMENT ON COLUMN reporting.containers.memory_limit IS 'The template''s memory limit, in bytes. NULL when unset.';
 COMMENT ON COLUMN reporting.containers.recommended_memory_limit IS 'The memory limit to run with, in bytes. NULL for none, or without advice.';
 COMMENT ON COLUMN reporting.containers.memory_reason IS 'Why there is no memory advice, such as NotEnoughData.';
 COMMENT ON COLUMN reporting.containers.memory_rule IS 'The code of the rule that set the memory request.';
 COMMENT ON COLUMN reporting.containers.memory_explanation IS 'The rule or the reason, in a sentence.';
-COMMENT ON COLUMN reporting.containers.memory_p50 IS 'Median memory use of one pod, in bytes.';
-COMMENT ON COLUMN reporting.containers.memory_p95 IS '95th percentile of one pod''s memory use, in bytes.';
+COMMENT ON COLUMN reporting.containers.memory_p50 IS 'Median of one pod''s hourly memory peaks, in bytes.';
+COMMENT ON COLUMN reporting.containers.memory_p95 IS '95th percentile of one pod''s hourly memory peaks, in bytes.';
 COMMENT ON COLUMN reporting.containers.memory_max IS 'Highest memory use of one pod, in bytes.';
+COMMENT ON COLUMN reporting.containers.memory_above_request IS 'Share, 0 to 1, of the hourly peaks above the present request.';
 COMMENT ON COLUMN reporting.containers.memory_covered_hours IS 'Hours of the history in which some pod had memory samples.';
 COMMENT ON COLUMN reporting.containers.memory_backtest_exceeded IS 'Share, 0 to 1, of the held-out days above the request that the earlier history gave. NULL for a short history.';
 COMMENT ON COLUMN reporting.containers.oom_kills IS 'OOM kills within the history.';

@@ -218,7 +218,7 @@ func TestAProcessKilledAtAnyByteLeavesWholeRunsAndBlocksNone(t *testing.T) {
 			func() error { return db.Save(t.Context(), result, nil) })
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	var err error = io.EOF
+	err := io.EOF
 	kills := -1
 	for bytes := int64(500); err != nil; bytes += 2000 + random.Int64N(4000) { // further into the migrations each time
 		if kills++; kills > 100 {

@@ -60,9 +60,9 @@ func TestSavingsAreRatesAndAddUpByTheHour(t *testing.T) {
 	s := newStore(t)
 	const savings = `SELECT month, team, proposed, proposed_growth, realised, realised_in_month FROM reporting.savings ORDER BY month, team`
 	april, runs := time.Date(2026, time.April, 1, 0, 0, 0, 0, time.UTC), 0
-	run := func(hoursFromApril time.Duration, workloads ...advice.Workload) {
+	run := func(hoursFromApril int, workloads ...advice.Workload) {
 		runs++
-		s.save(withNodes(resultOf(fmt.Sprint(runs), april.Add(hoursFromApril*time.Hour), workloads...), "general"))
+		s.save(withNodes(resultOf(fmt.Sprint(runs), april.Add(time.Duration(hoursFromApril)*time.Hour), workloads...), "general"))
 	}
 	perHour := applied("shop", "done", 730)
 	shrink, grow := deployment("shop", "shrink", 1), deployment("shop", "grow", 2.25)

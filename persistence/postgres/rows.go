@@ -85,7 +85,8 @@ type resourceColumns[T usage.Amount] struct {
 	Explanation                                  *string
 	P50, P95, Max                                *T
 	CoveredHours                                 int
-	Exceeded                                     *float64
+	Reserved                                     T
+	AboveRequest, Exceeded                       *float64
 }
 
 func newContainerRow(id rowID, c *advice.Container) containerRow {
@@ -100,7 +101,7 @@ func newResourceColumns[T usage.Amount](r *advice.Resource[T]) resourceColumns[T
 	columns := resourceColumns[T]{
 		Request: r.Request, Limit: r.Limit, AdvisedRequest: r.RecommendedRequest, AdvisedLimit: r.RecommendedLimit,
 		Reason: orNull(r.Reason), Rule: orNull(r.Rule), Explanation: orNull(r.Explanation),
-		P50: r.P50, P95: r.P95, Max: r.Max, CoveredHours: r.CoveredHours,
+		P50: r.P50, P95: r.P95, Max: r.Max, CoveredHours: r.CoveredHours, Reserved: r.PresentRequest(), AboveRequest: r.AboveRequest,
 	}
 	if r.Backtest != nil {
 		columns.Exceeded = &r.Backtest.Exceeded

@@ -59,6 +59,19 @@ func TestSavedResultsAreInTheViewsAndComeBackAsPrevious(t *testing.T) {
 	}
 }
 
+func TestTheViewsShowThePresentSettingsBesideTheAdvised(t *testing.T) {
+	var w advice.Workload
+	testenv.Must(t, json.Unmarshal([]byte(projectFile(t, "persistence/postgres/testdata/advice-v1.json")), &w))
+	w.Autoscaler.Present, w.Autoscaler.Proposed = &advice.Replay{CoreHours: 900, OverloadedMinutes: 7}, &advice.Replay{CoreHours: 300, OverloadedMinutes: 2}
+	w.Containers[0].Memory.Request = nil
+	s := newStore(t)
+	s.save(resultOf("1", march, w))
+	s.expect(`SELECT action, min_replicas, max_replicas, target_cpu_utilization, core_hours, overloaded_minutes FROM reporting.autoscalers`, "Patch|3|6|50|900|7")
+	s.expect(`SELECT recommended_min_replicas, recommended_max_replicas, recommended_target_cpu_utilization, recommended_core_hours,
+		recommended_overloaded_minutes, recommended_metrics #>> '{0,resource,name}' FROM reporting.autoscalers`, "2|12|70|300|2|cpu")
+	s.expect(`SELECT memory_request, effective_memory_request, effective_cpu_request FROM reporting.containers`, "-|4294967296|2")
+}
+
 func TestARunReplacesOnlyWhatItReadCompletely(t *testing.T) {
 	s := newStore(t)
 	unread := deployment("shop", "b", 0.5)
