@@ -39,6 +39,7 @@ type run struct {
 	reader      *promql.Reader
 	window      usage.Span
 	fingerprint string
+	kinds       spellings
 	// reach is the longest gap between two samples of a series that is taken for a slow scrape, not for an outage.
 	reach        promql.Millis
 	owners, load budget
@@ -57,7 +58,7 @@ func (l *Loader) Each(ctx context.Context, snapshot *cluster.Snapshot, workloads
 		return Outcome{}, err
 	}
 	r := &run{
-		Loader: l, snapshot: snapshot, reader: reader, fingerprint: l.Fingerprint(),
+		Loader: l, snapshot: snapshot, reader: reader, fingerprint: l.Fingerprint(), kinds: kindsIn(snapshot, l.Grouping),
 		window: usage.Window(l.Now, l.Settings.Window.Std()),
 		reach:  max(6*promql.Minute, reader.Survey.ScrapeInterval.Milliseconds()*11/5),
 	}

@@ -52,6 +52,26 @@ var (
 	}
 )
 
+// spellings has kinds by their lower case, because Azure gives label values back in any case.
+type spellings map[string]string
+
+func kindsIn(snapshot *cluster.Snapshot, grouping cluster.Grouping) spellings {
+	known := spellings{}
+	add := func(kinds ...string) {
+		for _, kind := range kinds {
+			known[strings.ToLower(kind)] = kind
+		}
+	}
+	for _, w := range snapshot.Workloads {
+		add(w.Kind)
+	}
+	add(grouping.OwnerKinds...)
+	add(cluster.KindReplicaSet, cluster.KindReplicationController, cluster.KindJob, cluster.KindNode)
+	return known
+}
+
+func (s spellings) of(kind string) string { return cmp.Or(s[strings.ToLower(kind)], kind) }
+
 // census gathers what the owner series say about a group in a span.
 type census struct {
 	*run
@@ -172,7 +192,7 @@ func (c *census) answers(series ownerSeries, s *promql.Series, note func(subject
 		}
 		return
 	}
-	owner := answer{kind: s.Labels["owner_kind"], name: s.Labels["owner_name"]}
+	owner := answer{kind: c.kinds.of(s.Labels["owner_kind"]), name: s.Labels["owner_name"]}
 	if s.Labels["owner_is_controller"] == "false" {
 		// It says that the object exists, and nothing of its controller.
 		if _, known := c.sightings[subject{object: object}]; !known {

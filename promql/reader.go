@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -182,7 +183,7 @@ func (c *Client) identify(source Source, found map[string]string) Series {
 func (r *Reader) checkCluster(found map[string]string) error {
 	for _, label := range r.Survey.clusterLabels {
 		if value := found[label]; value != "" {
-			if first, _ := r.clusters.LoadOrStore(label, value); first != value {
+			if first, _ := r.clusters.LoadOrStore(label, value); !strings.EqualFold(first.(string), value) { // Azure gives either case
 				return r.client.severalClusters(label, []string{first.(string), value})
 			}
 		}

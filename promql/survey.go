@@ -265,10 +265,13 @@ func (s *surveyor) findContainers(ctx context.Context) (metric string, namespace
 // lastHourWithSamples searches the window backwards, a day at a time. It gives the hour's end, or zero.
 func (s *surveyor) lastHourWithSamples(ctx context.Context, selected selection) (end Millis) {
 	const day = 24 * Hour
-	oldest := s.at - s.settings.Window.Std().Milliseconds()
+	oldest, length := s.at-s.settings.Window.Std().Milliseconds(), Hour
+	if s.found.ClosedRanges {
+		length-- // or a last sample on the hour would stand for the next hour, alone
+	}
 	for last := HourEnd(s.at); last > oldest && end == 0 && s.err == nil; last -= day {
 		for _, row := range s.collect(func(visit visitor) error {
-			return s.hourly(ctx, "count(count_over_time("+selected.over(Hour)+"))", last-day+Hour, last, visit)
+			return s.hourly(ctx, "count(count_over_time("+selected.over(length)+"))", last-day+Hour, last, visit)
 		}) {
 			end = row.Samples[len(row.Samples)-1].At
 		}

@@ -282,7 +282,10 @@ func TestGoogle(t *testing.T) {
 }
 
 func TestAzure(t *testing.T) {
-	workspace := &standIn{rules: []rule{header("Authorization", "Bearer "+password, http.StatusUnauthorized), only(), queryLimits(32*world.Day, true)}}
+	workspace := &standIn{
+		rules:  []rule{header("Authorization", "Bearer "+password, http.StatusUnauthorized), only(), queryLimits(32*world.Day, true)},
+		recase: anyCase(),
+	}
 	settings := example(t, "Azure", workspace.start(t, prometheus2(t)), map[string]string{"client-secret": file(t, password)})
 	azure := settings.Prometheus.Azure
 	azure.AuthorityHost, azure.CAFile = entra(t)

@@ -49,9 +49,13 @@ type standIn struct {
 	// tooLarge is the 422 for an answer of more than maxAnswer bytes, which stands for the service's limit on samples.
 	tooLarge string
 	refused  atomic.Int32
+	// recase stands for a store that ignores case, and so gives labels back in any.
+	recase func([]byte) []byte
 }
 
 const maxAnswer = 64 << 10
+
+var labelSet = regexp.MustCompile(`"metric":\{[^}]*\}`)
 
 func (s *standIn) handler(t *testing.T, upstream string) http.Handler {
 	target, err := url.Parse(upstream)
@@ -86,7 +90,11 @@ func (s *standIn) handler(t *testing.T, upstream string) http.Handler {
 		}
 		maps.Copy(w.Header(), answer.Header())
 		w.WriteHeader(answer.Code)
-		_, _ = answer.Body.WriteTo(w)
+		body := answer.Body.Bytes()
+		if s.recase != nil {
+			body = labelSet.ReplaceAllFunc(body, s.recase)
+		}
+		_, _ = w.Write(body)
 	}))
 }
 
@@ -217,6 +225,17 @@ func signedForAmazon(key aws.Credentials, region string) rule {
 			return http.StatusForbidden, `{"message":"The request signature we calculated does not match"}`
 		}
 		return 0, ""
+	}
+}
+
+// anyCase is lower case, but for the cluster's name, which comes either way.
+func anyCase() func([]byte) []byte {
+	var turns atomic.Int32
+	return func(labels []byte) []byte {
+		if labels = bytes.ToLower(labels); turns.Add(1)%2 == 0 {
+			return bytes.ReplaceAll(labels, []byte(`"east"`), []byte(`"East"`))
+		}
+		return labels
 	}
 }
 
