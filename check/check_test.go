@@ -80,12 +80,12 @@ func TestEachAilmentOfPrometheusIsNamedWithItsCure(t *testing.T) {
 			"prometheus/ScrapeInterval": "ok every 1m", "prometheus/ReadPath": "ok streamed remote read",
 			"series/kube_pod_labels": "note --metric-labels-allowlist", "database/Connection": "note --database-url",
 		},
-		"bare":       {"series/kube_pod_owner": "warning the history of deleted pods: scrape kube-state-metrics"},
-		"noMemory":   {"series/container_memory_working_set_bytes": "failed /metrics/cadvisor"},
-		"old":        {"prometheus/OldLabels": "failed set history.labels.pod to pod_name"},
-		"slow":       {"prometheus/ScrapeInterval": "warning every 2m"},
-		"doubled":    {"prometheus/Duplicates": "note 2 times"},
-		"absent":     {"prometheus/Usage": "failed correct --prometheus-selector"},
+		"bare":     {"series/kube_pod_owner": "warning the history of deleted pods: scrape kube-state-metrics"},
+		"noMemory": {"series/container_memory_working_set_bytes": "failed /metrics/cadvisor"},
+		"old":      {"prometheus/OldLabels": "failed set history.labels.pod to pod_name"},
+		"slow":     {"prometheus/ScrapeInterval": "warning every 2m"},
+		"doubled":  {"prometheus/Duplicates": "note 2 times"},
+		"absent":   {"prometheus/Usage": "failed correct --prometheus-selector"},
 	} {
 		t.Run(clusterName, func(t *testing.T) { want(t, check.Run(t.Context(), settingsFor(t, clusterName), now), items) })
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"plimsoll.dev/plimsoll/api/v1alpha1"
 	"plimsoll.dev/plimsoll/cluster"
@@ -30,7 +29,7 @@ func (c *checker) cluster(ctx context.Context) {
 	}
 	c.add(Cluster, "Connection", OK, "the API server at %s answers", store.Host())
 	if len(denied) > 0 {
-		c.add(Cluster, "Permissions", Failed, "this user may not %s: grant that, as the chart's role does, or narrow the run with -n and --skip-nodes", spell(denied))
+		c.add(Cluster, "Permissions", Failed, "this user may not %s: grant that, as the chart's role does, or narrow the run with -n and --skip-nodes", kube.Spell(denied))
 		return
 	}
 	c.add(Cluster, "Permissions", OK, "this user may list all that a run needs")
@@ -62,14 +61,6 @@ func deniedLists(ctx context.Context, store *kube.Store, scope load.Scope) ([]ku
 		needed = append(needed, kube.Permission{Verb: "list", Group: list.Group, Resource: list.GroupVersionResource.Resource, Namespace: list.Namespace})
 	}
 	return store.Denied(ctx, needed)
-}
-
-func spell(permissions []kube.Permission) string {
-	texts := make([]string, len(permissions))
-	for i, p := range permissions {
-		texts[i] = p.String()
-	}
-	return strings.Join(texts, ", ")
 }
 
 func (c *checker) objects(snapshot *cluster.Snapshot, err error) {
@@ -122,7 +113,7 @@ func (c *checker) publishing(ctx context.Context) {
 		c.add(Publishing, "CRD", unmet, "%s%v", unless, kube.ErrNoCRD)
 	}
 	if len(denied) > 0 {
-		c.add(Publishing, "Permissions", unmet, "%sthis user may not %s: grant that, as the chart's role does", unless, spell(denied))
+		c.add(Publishing, "Permissions", unmet, "%sthis user may not %s: grant that, as the chart's role does", unless, kube.Spell(denied))
 	} else {
 		c.add(Publishing, "Permissions", OK, "this user may write Recommendations")
 	}

@@ -105,7 +105,7 @@ func cureFor(metric promql.Metric) string {
 	case strings.HasSuffix(metric.Name, promql.PodLabels):
 		return "if you group pods by label, add it to --metric-labels-allowlist of " + exporter
 	case metric.Need == promql.Optional:
-		return "unless there is nothing to report, keep it from " + exporter
+		return "normal with nothing to report, else scrape it from " + exporter
 	}
 	return "scrape " + exporter + ", and let no relabelling drop it"
 }

@@ -74,7 +74,6 @@ func TestCheckFailsWhenARunWould(t *testing.T) {
 		return Run(t, append(append([]string{"check", "--kubeconfig", kubeconfig}, HistoryFlags(e.World, e.prometheus)...), args...)...)
 	}
 	ready := check(c.Kubeconfig, "--publish").Exits(0)
-	t.Log(ready.Stdout)
 	wantText(t, ready.Stdout, "16 workloads in 8 namespaces", "CRD is installed", "may write Recommendations", "Ready to run")
 
 	stranger := kubetest.WriteKubeconfig(t, c.ServiceAccount(t, "default", "stranger"), "")
@@ -82,7 +81,6 @@ func TestCheckFailsWhenARunWould(t *testing.T) {
 		OK     bool
 		Checks []struct{ Area, Name, Status, Message string }
 	}
-	t.Log(check(stranger).Stdout)
 	check(stranger, "-n", "team-0", "--publish", "-o", "json").Exits(1).Decode(&report)
 	failed := ""
 	for _, item := range report.Checks {
@@ -90,8 +88,8 @@ func TestCheckFailsWhenARunWould(t *testing.T) {
 			failed += item.Area + "/" + item.Name + " " + item.Message + " "
 		}
 	}
-	wantText(t, failed, "cluster/Permissions", "list pods in namespace team-0", "list cronjobs.batch", "publishing/Permissions", "update recommendations.plimsoll.dev/status")
-	if report.OK || strings.Contains(failed, "rollouts") || strings.Contains(failed, "list nodes") {
+	wantText(t, failed, "cluster/Permissions", "may not list pods, ", "cronjobs.batch", "in namespace team-0", "publishing/Permissions", "update recommendations.plimsoll.dev/status")
+	if report.OK || strings.Contains(failed, "rollouts") || strings.Contains(failed, "nodes,") {
 		t.Errorf("what is not installed, or not needed, is asked for: %s", failed)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -66,6 +67,9 @@ func openPrometheus(ctx context.Context, settings config.Settings, kube *rest.Co
 	endpoint, err := connect.Open(ctx, settings.Prometheus, kube)
 	if err != nil {
 		return nil, err
+	}
+	if settings.Prometheus.URL == "" && settings.Prometheus.Service == "" {
+		slog.InfoContext(ctx, "found Prometheus", "at", endpoint.Description)
 	}
 	client, err := promql.NewClient(endpoint.URL, endpoint.Client, settings.Prometheus.Selector, settings.History)
 	return client, config.Invalid(err)

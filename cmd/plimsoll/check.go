@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"plimsoll.dev/plimsoll/check"
-	"plimsoll.dev/plimsoll/config"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -23,10 +21,8 @@ func (a *app) checkCommand() *cobra.Command {
   plimsoll check --prometheus-url http://localhost:9090 --database-url postgres://localhost/plimsoll --publish`,
 		Args: noArguments,
 	}
-	// The flags for advice are here so that run's command line can be checked as it is.
-	loadSettings := withSettings(cmd, kubeconfigFlags, clusterFileFlags, prometheusFlags, adviceFlags, databaseFlags, func(flags *pflag.FlagSet, s *config.Settings) {
-		flags.BoolVar(&s.Publish, "publish", s.Publish, "require what writing Recommendation objects needs")
-	})
+	// All of run's settings are taken, so that they can be checked as they are.
+	loadSettings := withSettings(cmd, kubeconfigFlags, clusterFileFlags, prometheusFlags, adviceFlags, databaseFlags, jobFlags)
 	var now clock
 	now.addFlag(cmd.Flags())
 	format := cmd.Flags().StringP("output", "o", "text", "the `format`: text or json")

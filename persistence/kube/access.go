@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -20,12 +21,24 @@ type Permission struct {
 	Verb, Group, Resource, Subresource, Namespace string
 }
 
-func (p Permission) String() string {
-	text := p.Verb + " " + path.Join(schema.GroupResource{Group: p.Group, Resource: p.Resource}.String(), p.Subresource)
-	if p.Namespace != "" {
-		text += " in namespace " + p.Namespace
+// Spell words permissions to follow "may not", with each verb's resources together: "list pods, nodes; get pods".
+func Spell(permissions []Permission) string {
+	var text strings.Builder
+	for i, p := range permissions {
+		switch {
+		case i == 0:
+			text.WriteString(p.Verb + " ")
+		case p.Verb == permissions[i-1].Verb && p.Namespace == permissions[i-1].Namespace:
+			text.WriteString(", ")
+		default:
+			text.WriteString("; " + p.Verb + " ")
+		}
+		text.WriteString(path.Join(schema.GroupResource{Group: p.Group, Resource: p.Resource}.String(), p.Subresource))
+		if p.Namespace != "" && (i == len(permissions)-1 || permissions[i+1].Namespace != p.Namespace) {
+			text.WriteString(" in namespace " + p.Namespace)
+		}
 	}
-	return text
+	return text.String()
 }
 
 // PublishPermissions is what publishing to some namespaces, or to all, takes.
@@ -48,7 +61,7 @@ func orAll(namespaces []string) []string {
 	return namespaces
 }
 
-// Denied asks the API server which of some permissions, on any resource, this user lacks.
+// Denied asks the API server which of some permissions, on any resource, this user lacks. They come sorted by namespace.
 func (s *Store) Denied(ctx context.Context, wanted []Permission) (denied []Permission, err error) {
 	reviews := make([]authorizationv1.SelfSubjectAccessReview, len(wanted))
 	group, asking := errgroup.WithContext(ctx)
@@ -73,6 +86,7 @@ func (s *Store) Denied(ctx context.Context, wanted []Permission) (denied []Permi
 			denied = append(denied, p)
 		}
 	}
+	slices.SortStableFunc(denied, func(a, b Permission) int { return strings.Compare(a.Namespace, b.Namespace) })
 	return denied, nil
 }
 
@@ -99,11 +113,5 @@ func (s *Store) checkWritable(ctx context.Context, namespaces []string) error {
 	if err != nil || len(denied) == 0 {
 		return err
 	}
-	var named []string
-	for _, p := range denied {
-		if p.Namespace == denied[0].Namespace {
-			named = append(named, p.String())
-		}
-	}
-	return fmt.Errorf("the API server does not let this user %s: grant that, as the chart's role does, or leave out --publish", strings.Join(named, ", "))
+	return fmt.Errorf("the API server does not let this user %s: grant that, as the chart's role does, or leave out --publish", Spell(denied))
 }

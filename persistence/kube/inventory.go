@@ -54,7 +54,7 @@ func (s *Store) Read(ctx context.Context, namespaces []string) (*Inventory, erro
 		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
 	})
 	for i := range inventory.Items {
-		if object := &inventory.Items[i]; s.installation.owns(object) {
+		if object := &inventory.Items[i]; s.owns(object) {
 			inventory.add(object)
 		}
 	}

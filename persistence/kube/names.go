@@ -62,10 +62,11 @@ func (i installation) names(target cluster.Key) []string {
 	return []string{first, hashed(plain, validation.DNS1123SubdomainMaxLength, target.Kind, target.Name, string(i))}
 }
 
-// owns also looks at the name, because a person's copy of an object has its labels.
-func (i installation) owns(object *v1alpha1.Recommendation) bool {
-	return object.Labels[InstallationLabel] == string(i) && object.Labels[ManagedByLabel] == manager &&
-		slices.Contains(i.names(Target(object)), object.Name)
+// owns also looks at the name and the namespace, because a person's copy of an object has its labels.
+func (s *Store) owns(object *v1alpha1.Recommendation) bool {
+	return object.Labels[InstallationLabel] == string(s.installation) && object.Labels[ManagedByLabel] == manager &&
+		slices.Contains(s.installation.names(Target(object)), object.Name) &&
+		(object.Spec.TargetRef != nil || object.Namespace == s.ownNamespace)
 }
 
 var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)

@@ -79,7 +79,7 @@ func (s *Store) getOwn(ctx context.Context, namespace, name string, target clust
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, nil
-	case err != nil || !s.installation.owns(object) || Target(object) != target:
+	case err != nil || !s.owns(object) || Target(object) != target:
 		return nil, err
 	}
 	return object, nil
