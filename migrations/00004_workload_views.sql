@@ -11,9 +11,11 @@ CREATE VIEW reporting.workloads AS SELECT
     round(w.savings::numeric, 2) AS monthly_savings,
     w.at_risk,
     w.revision,
-    CASE WHEN w.revision IS NULL THEN NULL
-         WHEN r.decision IS NULL OR r.decision = 'Snoozed' AND r.until <= w.clock THEN 'Open'
-         ELSE r.decision END AS review,
+    -- As a join this is quadratic until the reviews have been analysed.
+    CASE WHEN w.revision IS NOT NULL THEN coalesce((
+        SELECT r.decision FROM plimsoll.reviews r
+        WHERE r.workload_id = w.id AND r.ended_at IS NULL AND r.revision = w.revision
+            AND (r.decision = 'Snoozed' AND r.until <= w.clock) IS NOT TRUE), 'Open') END AS review,
     w.applied_revision,
     w.applied_at,
     round(w.realised::numeric, 2) AS realised_monthly_savings,
@@ -28,8 +30,7 @@ CREATE VIEW reporting.workloads AS SELECT
     w.first_seen,
     w.run_name AS run_id,
     w.clock AS observed_at
-FROM plimsoll.workloads w
-LEFT JOIN plimsoll.reviews r ON r.workload_id = w.id AND r.ended_at IS NULL AND r.revision = w.revision;
+FROM plimsoll.workloads w;
 
 COMMENT ON VIEW reporting.workloads IS 'One row per workload, as the last run that read it completely saw it.';
 COMMENT ON COLUMN reporting.workloads.cluster IS 'The cluster''s name, from --cluster-name.';

@@ -99,11 +99,10 @@ func (t tx) rates(clusterName string) (rows []savingsRow, err error) {
 			coalesce(sum(w.cost), 0) AS cost,
 			coalesce(sum(w.savings), 0) AS proposed,
 			coalesce(sum(-w.savings) FILTER (WHERE w.savings < 0), 0) AS growth,
-			coalesce(sum(w.savings) FILTER (WHERE r.decision = 'Approved'), 0) AS approved,
+			coalesce(sum(w.savings) FILTER (WHERE (w.id, w.revision) IN (
+				SELECT workload_id, revision FROM plimsoll.reviews WHERE ended_at IS NULL AND decision = 'Approved')), 0) AS approved,
 			coalesce(sum(w.realised), 0) AS realised
-		FROM plimsoll.workloads w
-		LEFT JOIN plimsoll.reviews r ON r.workload_id = w.id AND r.ended_at IS NULL AND r.revision = w.revision
-		WHERE w.cluster = ? GROUP BY 1, 2`, text(clusterName)).Scan(&rows).Error
+		FROM plimsoll.workloads w WHERE w.cluster = ? GROUP BY 1, 2`, text(clusterName)).Scan(&rows).Error
 	return rows, err
 }
 
