@@ -2,7 +2,6 @@ package nodeexcess
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 )
@@ -18,10 +17,6 @@ const (
 	thoroughRehearsals = 50
 	// A proposal asks for more to spare than its proof, so that it is not cut down one rehearsal at a time.
 	spareInProposal, spareInProof = 12, 2
-
-	// Up to exhaustiveUnits candidates, every set of them is considered.
-	exhaustiveUnits = 13
-	ordersPerSet    = 5
 )
 
 // plan is the units that go, in the order of their drains.
@@ -100,12 +95,7 @@ func (p *planner) search(known []*node) plan {
 	if !p.thorough() {
 		return best
 	}
-	if best = p.extend(best, p.units.without(best...)); len(p.units) <= exhaustiveUnits {
-		best = p.tryEverySet(best)
-	} else {
-		best = p.trySwaps(best)
-	}
-	return p.extend(best, p.units.without(best...)) // leaves each unit that stays with a failure that is true of this plan
+	return p.improve(best)
 }
 
 // rankings lists orders in which to try the candidates.
@@ -198,104 +188,4 @@ func (p *planner) prove(proposal plan) plan {
 		}
 	}
 	return proposal
-}
-
-// check is the first setback in a plan's rehearsals, or nil.
-func (p *planner) check(proposal plan) *setback {
-	waves := p.waves(proposal)
-	for number := range p.rehearsals {
-		if failures := p.rehearse(waves, number, true); len(failures) > 0 {
-			return &failures[0]
-		}
-	}
-	return nil
-}
-
-// arrange looks for an order in which a set passes, by draining earlier whatever failed. Without one it returns the first failure.
-func (p *planner) arrange(set plan) (plan, *failure) {
-	var first *failure
-	var tried []plan
-	for range ordersPerSet {
-		failed := p.check(set)
-		if failed == nil {
-			return set, nil
-		}
-		first, tried = cmp.Or(first, failed.failure), append(tried, set)
-		untried := func(next plan) bool {
-			return !slices.ContainsFunc(tried, func(old plan) bool { return slices.Equal(old, next) })
-		}
-		reversed := slices.Clone(set)
-		slices.Reverse(reversed)
-		options := []plan{append(plan{failed.unit}, set.without(failed.unit)...), set.hardestFirst(), reversed}
-		at := slices.IndexFunc(options, untried)
-		if at < 0 || !p.mayGoOn() {
-			break
-		}
-		set = options[at]
-	}
-	return nil, first
-}
-
-// extend adds whichever of some units can go too.
-func (p *planner) extend(best, units plan) plan {
-	p.ledger.remove(best...)
-	for _, u := range units {
-		if p.ledger.admit(u) != nil {
-			continue
-		}
-		if larger, failure := p.arrange(append(slices.Clone(best), u)); failure == nil {
-			best = larger
-		} else {
-			u.failure = failure
-			p.ledger.restore(u)
-		}
-	}
-	p.ledger.restore(best...)
-	return best
-}
-
-// tryEverySet goes through the affordable sets that would be better, a size at a time, the dearest first.
-func (p *planner) tryEverySet(best plan) plan {
-	bySize := map[int][]plan{}
-	var visit func(set, rest plan)
-	visit = func(set, rest plan) {
-		if nodes, _ := set.worth(); set.compare(best) < 0 {
-			bySize[nodes] = append(bySize[nodes], set)
-		}
-		for i, u := range rest {
-			if p.ledger.admit(u) == nil {
-				visit(append(slices.Clone(set), u), rest[i+1:])
-				p.ledger.restore(u)
-			}
-		}
-	}
-	visit(nil, p.units)
-	for _, size := range slices.Sorted(maps.Keys(bySize)) {
-		slices.SortStableFunc(bySize[size], plan.compare)
-		for _, set := range bySize[size] {
-			if !p.mayGoOn() {
-				return best
-			}
-			if arranged, failure := p.arrange(set.hardestFirst()); failure == nil {
-				best = arranged
-				break
-			}
-		}
-	}
-	return best
-}
-
-// trySwaps keeps one unit of the plan at a time, to see whether two others can go in its place.
-func (p *planner) trySwaps(best plan) plan {
-	for _, kept := range slices.Backward(slices.Clone(best)) {
-		if !p.mayGoOn() {
-			break
-		}
-		rest := best.without(kept)
-		// Only an extended plan has been rehearsed, and only that can be better.
-		if swapped := p.extend(rest, p.units.without(best...)); swapped.compare(best) < 0 {
-			best = swapped
-		}
-	}
-	return best
 }
