@@ -3,6 +3,7 @@ package nodeexcess
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"plimsoll.dev/plimsoll/recommenders/advice"
@@ -19,7 +20,7 @@ func (p *planner) whyKept(best plan) [][]*refusal {
 	p.ledger.remove(best...)
 	defer p.ledger.restore(best...)
 	for _, u := range p.units.without(best...) {
-		why := refuse(SearchLimit, "", "The search ended before it had shown that this node can go too: run again once the others have gone.")
+		why := refuse(SearchLimit, "", "Nothing is known to hold it, but others that were tried in its place had to stay: run again once the plan is carried out.")
 		if short := p.ledger.admit(u); short != nil {
 			why = p.ledger.refusal(short)
 		} else if p.ledger.restore(u); u.failure != nil {
@@ -39,6 +40,7 @@ func (p *planner) whyKept(best plan) [][]*refusal {
 type blocker struct {
 	*refusal
 	nodes, alone []*node
+	units        plan
 }
 
 func (p *planner) gatherBlockers(kept [][]*refusal) (blockers []*blocker) {
@@ -72,23 +74,23 @@ func (p *planner) blockers(best plan, kept [][]*refusal) (ranked []advice.Blocke
 	if len(blockers) == 0 {
 		return nil
 	}
-	units := map[*blocker]plan{}
 	for _, b := range blockers {
-		units[b] = p.unitsOf(b.alone)
+		b.units = p.unitsOf(b.alone)
 	}
-	waves := p.waves(best)
-	r := p.begin(style{order: smallestFirst, noise: 2, during: p.firstPeak()})
-	defer r.end()
-	for _, wave := range waves {
-		r.drain(wave)
+	freedBy := func(b *blocker) plan {
+		return p.extend(best, b.units, effort{1, max(harshStyles, p.rehearsals/20)}, rand.New(rand.NewPCG(5, 5))).without(best...)
 	}
-	p.ledger.remove(best...)
-	defer p.ledger.restore(best...)
+	if !p.thorough() {
+		var end func()
+		freedBy, end = p.afterwards(best)
+		defer end()
+	}
 	for _, b := range blockers {
-		freed, worth := p.freedWithout(b, units[b], r).worth()
-		if freed > 0 || b.reason != PoolMinimum {
+		p.lift(b)
+		if freed, worth := freedBy(b).worth(); freed > 0 || b.reason != PoolMinimum {
 			ranked = append(ranked, b.describe(freed, worth))
 		}
+		p.lifted, p.ledger.waived = "", nil
 	}
 	slices.SortFunc(ranked, func(a, b advice.Blocker) int {
 		return cmp.Or(cmp.Compare(b.MonthlyWorth, a.MonthlyWorth), cmp.Compare(len(b.Nodes), len(a.Nodes)), cmp.Compare(a.Object, b.Object))
@@ -113,28 +115,46 @@ func (p *planner) unitsOf(nodes []*node) (units plan) {
 	return units.sortedBy(func(u *unit) float64 { return u.moved.share(u.allocatable) })
 }
 
-func (p *planner) freedWithout(b *blocker, units plan, r *rehearsal) (freed plan) {
-	mark := p.mark()
-	if slices.Contains([]advice.Reason{VolumeAffinity, HostPort, PodAffinity, PodAntiAffinity, TopologySpread}, b.reason) {
+// lift sets a blocker aside. The drain rules need nothing here: rehearsals never look at them.
+func (p *planner) lift(b *blocker) {
+	switch b.reason {
+	case VolumeAffinity, HostPort, PodAffinity, PodAntiAffinity, TopologySpread, PendingPods, BusiestHour:
 		p.lifted = b.object
-	}
-	if b.reason == PoolMinimum {
+	case PoolMinimum:
 		p.ledger.waived = b.nodes[0].pool
 	}
-	for _, u := range units {
-		if p.ledger.admit(u) != nil {
-			continue
-		}
-		if r.drain([]*unit{u}) {
-			freed = append(freed, u)
-		} else {
-			p.ledger.restore(u)
+}
+
+// afterwards drains the plan once, so that each blocker costs only the drains of its own nodes. Arrivals are
+// not replayed: a node counts as needed if it would crowd one that already keeps others.
+func (p *planner) afterwards(best plan) (freedBy func(*blocker) plan, end func()) {
+	cramped := map[*class]bool{}
+	for _, u := range p.units.without(best...) {
+		if u.failure != nil && u.failure.arrival {
+			cramped[u.failure.class] = true
 		}
 	}
-	p.lifted, p.ledger.waived = "", nil
-	p.ledger.restore(freed...)
-	p.undo(mark)
-	return freed
+	waves, r := p.waves(best), p.begin(style{order: hardestLast, noise: 2, during: p.firstPeak()})
+	for _, wave := range waves {
+		r.drain(wave)
+	}
+	p.ledger.remove(best...)
+	r.spare = spareInProof
+	freedBy = func(b *blocker) plan {
+		defer p.undo(p.mark())
+		return r.drainAffordable(p.ledger, slices.DeleteFunc(b.units, func(u *unit) bool {
+			for c := range cramped {
+				if c.owner != b.object && u.crowds(c) {
+					return true
+				}
+			}
+			return false
+		}))
+	}
+	return freedBy, func() {
+		p.ledger.restore(best...)
+		r.end()
+	}
 }
 
 func (b *blocker) describe(freed int, worth float64) advice.Blocker {

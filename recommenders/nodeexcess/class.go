@@ -40,6 +40,8 @@ type class struct {
 	family *family
 	// whimsical is true for a pod with preferences about other pods, which could lead it to any node.
 	whimsical bool
+	// tight is true when such pods have few nodes to choose from even with every node there.
+	tight bool
 	// short is set when such pods lack room even with every node there. It is the nodes that are large enough.
 	short nodeSet
 }

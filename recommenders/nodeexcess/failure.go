@@ -17,10 +17,11 @@ type failure struct {
 	lacking *resource
 	// noNode is true when no node in reach was left, and byVolume when there would be one but for a volume.
 	noNode, byVolume bool
-	// waiting is true for a pod that needs a node already. busy is true at a peak, whose hour may be known.
-	waiting, busy bool
+	// arrival is true for a pod that no drain evicts: one that a peak adds, or that needs a node already.
+	// busy is true at a peak, and hour is set if that adds the pod.
+	arrival, busy bool
 	hour          usage.Hour
-	// unlucky is true when the pod had a place in other rehearsals, or too few to choose from.
+	// unlucky is true when a kinder order might give the pod a place, or it had too few to choose from.
 	unlucky bool
 }
 
@@ -53,23 +54,23 @@ func (s *scheduler) diagnose(c *class) *failure {
 }
 
 func (f *failure) refusal() *refusal {
-	c, opening := f.class, "Without it, "
-	if f.busy {
-		opening = "Without it, at the busiest hour, "
-	}
-	if f.hour != 0 {
-		opening = "Without it, at a load like that of " + hourText(f.hour) + ", "
-	}
-	if f.waiting {
-		opening += "there would be no place for a pod that needs a new node already: "
-	}
-	why := f.cause()
-	why.message = opening + c.subject() + why.message
+	why, when, who := f.cause(), "", f.class.subject()
 	switch {
-	case why.object != "":
-	case f.waiting:
-		why.reason = PendingPods
+	case f.arrival && f.busy:
+		when, who = "at a load like that of "+hourText(f.hour)+", ", "a further pod of "+f.class.owner
+	case f.arrival:
+		who += " that needs a new node already"
 	case f.busy:
+		when = "at the busiest hour, "
+	}
+	why.message = "Without it, " + when + who + why.message
+	if why.object != "" {
+		return why
+	}
+	if f.arrival {
+		why.reason, why.object = PendingPods, f.class.owner
+	}
+	if f.busy {
 		why.reason = BusiestHour
 	}
 	return why
@@ -91,8 +92,10 @@ func (f *failure) cause() *refusal {
 		return refuse(f.rule.reason, owner, " %s be barred from every node with room by %s %s.", f.verb(), whose, f.rule.rule)
 	case f.lacking != nil && strings.HasPrefix(string(f.lacking.name), attachments):
 		return refuse(VolumeLimit, "", " %s find no node that can attach more %s.", f.verb(), f.lacking.name)
-	case f.unlucky || f.lacking == nil:
-		return refuse(TightFit, "", " (%s) would fit only if the scheduler happened to leave room for it.", c.requests())
+	case f.lacking == nil:
+		return refuse(TightFit, "", " (%s) would have too few nodes to choose from to be sure of one.", c.requests())
+	case f.unlucky:
+		return refuse(TightFit, "", " (%s) could find no node with enough free %s once the scheduler has spread the other pods.", c.requests(), resourceText(f.lacking.name))
 	}
 	return refuse(NoRoom, "", " (%s) would find no node with enough free %s.", c.requests(), resourceText(f.lacking.name))
 }

@@ -30,7 +30,8 @@ var poolLabels = []string{
 
 var cordonTaint = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
-// fleet is the nodes, and what can be known of them without looking at other pods. Both plans share it.
+// fleet is the nodes, and what can be known of them without looking at other pods. Both plans share it,
+// and only read it once their models are made.
 type fleet struct {
 	Input
 	// nodes is in a fixed shuffled order, so that a stretch of it is a fair sample of pools and zones.
@@ -39,6 +40,7 @@ type fleet struct {
 	pools  []*pool
 	// targets is the nodes that moved pods may go to.
 	targets nodeSet
+	zones   *topology
 
 	topologies map[string]*topology
 	sets       map[string]nodeSet
@@ -89,6 +91,7 @@ func newFleet(in Input) *fleet {
 			f.targets.add(i)
 		}
 	}
+	f.zones = f.topology(corev1.LabelTopologyZone)
 	return f
 }
 
@@ -146,7 +149,6 @@ func (n *node) is(reasons ...advice.Reason) bool {
 
 // topology sorts nodes into domains by one label.
 type topology struct {
-	key string
 	// domain is by node, and noDomain for a node without the label.
 	domain []int32
 	// members is by the label's value.
@@ -161,7 +163,7 @@ const (
 
 func (f *fleet) topology(key string) *topology {
 	return remember(f.topologies, key, func() *topology {
-		t := &topology{key: key, domain: make([]int32, len(f.nodes)), members: map[string][]int{}}
+		t := &topology{domain: make([]int32, len(f.nodes)), members: map[string][]int{}}
 		for i, n := range f.nodes {
 			value, labelled := n.Labels[key]
 			if key == eachNode {
@@ -169,8 +171,11 @@ func (f *fleet) topology(key string) *topology {
 			}
 			t.domain[i] = noDomain
 			if labelled {
+				t.domain[i] = int32(len(t.members))
+				if others := t.members[value]; others != nil {
+					t.domain[i] = t.domain[others[0]]
+				}
 				t.members[value] = append(t.members[value], i)
-				t.domain[i] = int32(t.members[value][0]) // a domain goes by its first node
 			}
 		}
 		return t

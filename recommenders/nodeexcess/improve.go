@@ -35,7 +35,7 @@ func (p *planner) improve(best plan) plan {
 func (p *planner) check(proposal plan, rehearsals int) *setback {
 	waves := p.waves(proposal)
 	for number := range rehearsals {
-		if failures := p.rehearse(waves, number, true); len(failures) > 0 {
+		if failures := p.rehearse(waves, p.style(number), true); len(failures) > 0 {
 			return &failures[0]
 		}
 	}

@@ -62,7 +62,7 @@ func needsPerfectPacking() *scene {
 	s.pin("6", "n1", "n2")
 	s.run("small", "3", "n3", "n3")
 	s.run("large", "9", "n4")
-	s.run("filler", "5", "n4").kind = cluster.KindDaemonSet
+	s.run("agent", "5", "n3", "n4").kind = cluster.KindDaemonSet
 	return s
 }
 

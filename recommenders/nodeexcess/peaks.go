@@ -15,7 +15,8 @@ import (
 )
 
 // furtherHours is how many hours are replayed whole, beside the busiest for each resource.
-const furtherHours = 3
+// With manyDemands, so few hours would cover few workloads, at a high price.
+const furtherHours, manyDemands = 3, 200
 
 // peak is how an hour of the history differs from the present.
 type peak struct {
@@ -133,6 +134,9 @@ func (m *model) addPeaks(demands []*demand) {
 		m.addPeak(demands, busiestHours(demands, m.resources[name]))
 	}
 	limit := len(m.peaks) + furtherHours
+	if len(demands) > manyDemands {
+		limit = 0
+	}
 	for _, d := range demands {
 		hour := latestMax(d.change)
 		if int(d.change[hour]) <= len(d.further) {

@@ -6,6 +6,7 @@ package nodeexcess
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"plimsoll.dev/plimsoll/cluster"
@@ -30,11 +31,12 @@ func Recommend(in Input) advice.NodePlan {
 	}
 	f := newFleet(in)
 	result := f.describe()
-	current := solve(newModel(f, false), nil)
-	rightsized := current
+	models := []*model{newModel(f, false)}
 	if slices.ContainsFunc(in.Workloads, func(w advice.Workload) bool { return !w.Change().Empty() || len(w.Footprint.AdvisedPods) > 0 }) {
-		rightsized = solve(newModel(f, true), current.removed)
+		models = append(models, newModel(f, true))
 	}
+	solutions := solveAll(models)
+	current, rightsized := solutions[0], solutions[len(solutions)-1]
 	result.Cluster.Current, result.Cluster.Rightsized = current.cluster, rightsized.cluster
 	for i := range result.NodePools {
 		result.NodePools[i].Current, result.NodePools[i].Rightsized = current.pools[i], rightsized.pools[i]
@@ -46,19 +48,39 @@ func Recommend(in Input) advice.NodePlan {
 type solution struct {
 	cluster advice.ClusterScenario
 	pools   []advice.Scenario
-	// removed is in the order of the drains.
-	removed []*node
 }
 
-func solve(m *model, known []*node) solution {
-	p := newPlanner(m)
-	best := p.search(known)
+// solveAll plans the scenarios side by side. The first is today's.
+func solveAll(models []*model) []solution {
+	solutions := make([]solution, len(models))
+	var today plan
+	todayFound := make(chan struct{})
+	var running sync.WaitGroup
+	for i, m := range models {
+		running.Go(func() {
+			p := newPlanner(m)
+			best := p.search()
+			if i == 0 {
+				today = best
+				close(todayFound)
+			} else {
+				<-todayFound
+				best = p.borrow(best, today)
+			}
+			solutions[i] = p.report(best)
+		})
+	}
+	running.Wait()
+	return solutions
+}
+
+func (p *planner) report(best plan) solution {
 	kept := p.whyKept(best)
 	s := solution{
-		cluster: advice.ClusterScenario{BusiestHour: m.busiestHour, Blockers: p.blockers(best, kept)},
-		pools:   make([]advice.Scenario, len(m.pools)),
+		cluster: advice.ClusterScenario{BusiestHour: p.busiestHour, Blockers: p.blockers(best, kept)},
+		pools:   make([]advice.Scenario, len(p.pools)),
 	}
-	for _, wave := range m.waves(best) {
+	for _, wave := range p.waves(best) {
 		s.addWave(wave)
 		s.cluster.Rehearsals = p.rehearsals
 	}
@@ -66,7 +88,7 @@ func solve(m *model, known []*node) solution {
 		scenario := &s.pools[i]
 		scenario.ShortfallNodes, scenario.MonthlySavings = roundFraction(shortfall), advice.RoundMoney(scenario.MonthlySavings)
 		s.cluster.MonthlySavings = advice.RoundMoney(s.cluster.MonthlySavings + scenario.MonthlySavings)
-		for _, n := range m.pools[i].nodes {
+		for _, n := range p.pools[i].nodes {
 			if why := kept[n.index]; len(why) > 0 {
 				scenario.Kept = append(scenario.Kept, advice.KeptNode{Node: n.Name, Reason: why[0].reason, Message: why[0].message})
 			}
@@ -85,6 +107,6 @@ func (s *solution) addWave(wave []*unit) {
 	for in, nodes := range byPool {
 		s.pools[in.index].Waves = append(s.pools[in.index].Waves, names(nodes))
 	}
-	s.removed, s.cluster.Waves = append(s.removed, all...), append(s.cluster.Waves, names(all))
+	s.cluster.Waves = append(s.cluster.Waves, names(all))
 	s.cluster.RemovableNodes += len(all)
 }

@@ -6,50 +6,6 @@ import (
 	"slices"
 )
 
-// order is how the pods of a wave reach the scheduler.
-type order int
-
-const (
-	largestFirst order = iota
-	// hardestLast lets small and free pods take the places that large and constrained ones need.
-	hardestLast
-	smallestFirst
-	anyOrder
-)
-
-// style is one way in which a drain could go.
-type style struct {
-	seed  uint64
-	order order
-	noise float64
-	// oneByOne replaces each pod before the next is evicted.
-	oneByOne bool
-	// cordonAll cordons every node of the plan at the start. Otherwise pods may land on a later wave's node, and move again.
-	cordonAll bool
-	// during is the load at which the nodes are drained. When it is nil they are drained now, and every peak comes afterwards.
-	during *peak
-	// spare is the most further nodes that a moved pod must have to choose from.
-	spare int
-}
-
-// style number 0 is the kindest, so that what fails there fails for a plain reason. The next few are the harshest.
-func (m *model) style(number int) style {
-	random := rand.New(rand.NewPCG(uint64(number), 2))
-	s := style{seed: uint64(number), order: anyOrder, noise: 2}
-	if number < 4 {
-		s.order = []order{largestFirst, hardestLast, smallestFirst, hardestLast}[number]
-		s.cordonAll = number == 3
-	} else {
-		s.order = []order{hardestLast, smallestFirst, anyOrder, anyOrder}[random.IntN(4)]
-		s.noise = []float64{2, 2, 10, 40}[random.IntN(4)]
-		s.oneByOne, s.cordonAll = random.IntN(3) == 0, random.IntN(4) == 0
-	}
-	if number > 0 && number%2 == 0 {
-		s.during = m.peaks[number/2%len(m.peaks)]
-	}
-	return s
-}
-
 // rehearsal is one simulated drain of a plan. A unit whose pods find no place is put back, and the rest goes on.
 type rehearsal struct {
 	*scheduler
@@ -106,7 +62,7 @@ func (r *rehearsal) run(waves [][]*unit) {
 		return
 	}
 	r.makeRoom(r.arrive(r.peaks[0], r.waiting), r.peaks[0])
-	for _, p := range slices.Concat(r.peaks[1:], r.bursts) {
+	for _, p := range r.after {
 		if r.stopped() {
 			return
 		}
@@ -167,6 +123,22 @@ func (r *rehearsal) drain(wave []*unit) bool {
 	return true
 }
 
+// drainAffordable tries the units one by one, and returns those that went. It leaves the ledger as it was.
+func (r *rehearsal) drainAffordable(l *ledger, units plan) (went plan) {
+	for _, u := range units {
+		if l.admit(u) != nil {
+			continue
+		}
+		if r.drain([]*unit{u}) {
+			went = append(went, u)
+		} else {
+			l.restore(u)
+		}
+	}
+	l.restore(went...)
+	return went
+}
+
 func (r *rehearsal) keep(u *unit, why *failure) {
 	r.failures = append(r.failures, setback{u, why})
 	r.turnAll([]*unit{u}, open)
@@ -222,8 +194,14 @@ func (r *rehearsal) retry(pending []*pod, spare func(*pod) int) []*pod {
 }
 
 // place returns the pods that it found no node for.
-func (r *rehearsal) place(pods []*pod) []*pod {
-	return r.retry(pods, func(*pod) int { return 0 })
+func (r *rehearsal) place(pods []*pod) []*pod { return r.retry(pods, r.spareOnArrival) }
+
+// spareOnArrival asks nothing of a pod that has little choice even with every node there.
+func (r *rehearsal) spareOnArrival(p *pod) int {
+	if p.tight {
+		return 0
+	}
+	return min(r.spareFor(p), spareInProof)
 }
 
 // arrive brings the cluster to a peak's load, with some more pods, and returns those that find no node.
@@ -264,90 +242,4 @@ func (r *rehearsal) arrange(pods []*pod) {
 // difficulty grows with a pod's size, and with how few nodes it may use.
 func (c *class) difficulty() float64 {
 	return (c.size + 0.05) * float64(1+len(c.avoids)+2*len(c.seeks)+2*len(c.spreads)) / float64(1+c.reach.size)
-}
-
-// makeRoom takes back the latest removals that could be why arrivals have no node. One that the plan
-// has not come near would be pending without the plan too, and holds nothing.
-func (r *rehearsal) makeRoom(unplaced []*pod, at *peak) {
-	excused := map[*class]bool{}
-	for _, p := range unplaced {
-		near := p.reach.region.nodes
-		if p.short != nil {
-			near = p.short
-		}
-		for !r.stopped() && !excused[p.class] && !r.schedule(p, 0) {
-			culprit := r.culprit(p.reach.nodes.and(near), near)
-			if culprit < 0 {
-				excused[p.class] = true
-				break
-			}
-			why := r.diagnose(p.class)
-			why.hour, why.busy = at.hours[p.class], slices.Contains(at.arriving, p)
-			why.waiting = !why.busy
-			r.keep(r.done[culprit].unit, why)
-			r.done = slices.Delete(r.done, culprit, culprit+1)
-		}
-	}
-}
-
-// culprit is the place in done of the latest removal of a usable node, or else of one that took or filled a near node.
-func (r *rehearsal) culprit(usable, near nodeSet) int {
-	if !near.overlaps(r.touched) {
-		return -1
-	}
-	for i, d := range slices.Backward(r.done) {
-		if d.unit.within(usable) {
-			return i
-		}
-	}
-	for i, d := range slices.Backward(r.done) {
-		if d.unit.within(near) || slices.ContainsFunc(d.landings, near.has) {
-			return i
-		}
-	}
-	return -1
-}
-
-// probe rehearses the arrivals with every node there. Those that no spare room would help are given up.
-// Those that lack room already hold every node that could give them some.
-func (s *scheduler) probe() {
-	for _, how := range []order{largestFirst, hardestLast} {
-		r := s.begin(style{order: how, noise: 2})
-		r.probePeak(s.peaks[0], &s.waiting)
-		for _, p := range slices.Concat(s.peaks[1:], s.bursts) {
-			mark := r.mark()
-			r.probePeak(p, &p.arriving)
-			r.undo(mark)
-		}
-		r.end()
-	}
-}
-
-func (r *rehearsal) probePeak(at *peak, arrivals *[]*pod) {
-	hopeless, verdicts := map[*pod]bool{}, map[*class]bool{}
-	for _, p := range r.arrive(&peak{leaving: at.leaving, arriving: *arrivals}, nil) {
-		hopeless[p] = remember(verdicts, p.class, func() bool { return !r.holdFor(p.class, at) }) && r.order == largestFirst
-	}
-	*arrivals = slices.DeleteFunc(slices.Clone(*arrivals), func(p *pod) bool { return hopeless[p] })
-}
-
-// holdFor keeps the nodes on which only room stands in a pod's way, and reports whether there are any.
-func (r *rehearsal) holdFor(c *class, at *peak) bool {
-	if c.short != nil {
-		return true
-	}
-	large := r.largeEnough(c)
-	r.prepare(c)
-	if !slices.ContainsFunc(slices.Collect(large.all()), func(node int) bool { return r.broken(c, node) == nil }) {
-		return false
-	}
-	c.short = large
-	why := refuse(PendingPods, "", "%s (%s) needs a node that it may not find even with all of them there.", sentence(c.subject()), c.requests())
-	if hour, busy := at.hours[c]; busy {
-		why = refuse(BusiestHour, "", "At a load like that of %s, %s (%s) may find no room even with all nodes there.", hourText(hour), c.subject(), c.requests())
-	}
-	for node := range large.all() {
-		r.hold(node, why)
-	}
-	return true
 }

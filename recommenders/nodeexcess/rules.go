@@ -3,7 +3,6 @@ package nodeexcess
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,8 +27,7 @@ func (r *rules) hasRules() bool { return len(r.avoids)+len(r.seeks)+len(r.spread
 // counter is how many pods of some kind each domain of a topology has.
 type counter struct {
 	topology *topology
-	// pods leaves out the domains that have none.
-	pods map[int32]int32
+	pods     tally
 	// scope is nil when every node counts.
 	scope *scope
 
@@ -38,12 +36,7 @@ type counter struct {
 	rule, owner string
 }
 
-func (c *counter) at(node int) int32 {
-	if len(c.pods) == 0 {
-		return 0
-	}
-	return c.pods[c.topology.domain[node]]
-}
+func (c *counter) at(node int) int32 { return c.pods.of(c.topology.domain[node]) }
 
 // scope is the nodes that take part in a topology spread.
 type scope struct {
@@ -51,8 +44,8 @@ type scope struct {
 	nodes    nodeSet
 	// leftByCordon is true when the constraint honours taints. Otherwise a cordoned node remains an empty domain.
 	leftByCordon bool
-	// present is how many of them each domain has now, and leaves out those with none.
-	present map[int32]int32
+	// present is how many of them each domain has now.
+	present tally
 }
 
 func (s *scope) includes(node int, status status) bool {
@@ -68,15 +61,11 @@ type spread struct {
 
 // most is how many pods a domain may already have for one more to go there.
 func (s spread) most() int32 {
-	domains := len(s.scope.present)
-	if domains < s.minDomains || len(s.pods) < domains || domains == 0 {
+	domains := s.scope.present.occupied
+	if domains < s.minDomains || s.pods.occupied < domains || domains == 0 {
 		return s.slack
 	}
-	fewest := int32(math.MaxInt32)
-	for _, pods := range s.pods {
-		fewest = min(fewest, pods)
-	}
-	return fewest + s.slack
+	return s.pods.least() + s.slack
 }
 
 // ruleBook turns the classes' constraints into counters, of which equal constraints share one.
@@ -108,7 +97,7 @@ func (m *model) addRules(index *classIndex) {
 // counter calls setUp when it makes a new one.
 func (b *ruleBook) counter(key, topologyKey string, reason advice.Reason, rule string, setUp func(*counter)) *counter {
 	return remember(b.counters, string(reason)+" "+topologyKey+" "+key, func() *counter {
-		made := &counter{topology: b.topology(topologyKey), pods: map[int32]int32{}, reason: reason, rule: rule}
+		made := &counter{topology: b.topology(topologyKey), pods: newTally(b.topology(topologyKey)), reason: reason, rule: rule}
 		setUp(made)
 		return made
 	})
@@ -222,9 +211,10 @@ func (b *ruleBook) scopeOf(c *class, constraint corev1.TopologySpreadConstraint,
 		nodes, leftByCordon = nodes.and(b.tolerated(c.pod.Spec.Tolerations)), !tolerates(c.pod.Spec.Tolerations, cordonTaint)
 	}
 	return remember(b.scopes, fmt.Sprintln(constraint.TopologyKey, leftByCordon, nodes.key()), func() *scope {
-		made := &scope{topology: b.topology(constraint.TopologyKey), nodes: nodes, leftByCordon: leftByCordon, present: map[int32]int32{}}
+		made := &scope{topology: b.topology(constraint.TopologyKey), nodes: nodes, leftByCordon: leftByCordon}
+		made.present = newTally(made.topology)
 		for n := range nodes.all() {
-			made.present[made.topology.domain[n]]++
+			made.present.add(made.topology.domain[n], 1)
 		}
 		b.state.scopes = append(b.state.scopes, made)
 		return made

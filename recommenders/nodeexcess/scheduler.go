@@ -4,26 +4,25 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 )
 
-// sampleSize is how many feasible nodes are scored. kube-scheduler also stops early, at 100 or more.
-const sampleSize = 100
+// fullSample is how many feasible nodes are scored: kube-scheduler also stops early, at 100 or more.
+// The best of a smallSample spreads almost as evenly, in a third of the time.
+const fullSample, smallSample = 100, 32
 
 // scheduler places pods as kube-scheduler's default profile does: by its filters exactly, and by its scores roughly.
 type scheduler struct {
 	*model
 	random *rand.Rand
+	sample int
 	// noise is the most points that chance adds to a node's score. It stands for ties, and for scores that are not modelled.
 	noise float64
-	// lifted names a workload whose volumes and rules are set aside, to see what they cost.
+	// lifted names a workload whose volumes, rules and arrivals are set aside, to see what they cost.
 	lifted string
 	// work counts the nodes looked at. It bounds the search as a clock would, but gives the same result everywhere.
 	work int
 
 	perAllocatable [][2]float64
-	zones          *topology
 	// The rest is scratch space.
 	feasible       []int
 	most           []int32
@@ -32,7 +31,7 @@ type scheduler struct {
 }
 
 func newScheduler(m *model) *scheduler {
-	s := &scheduler{model: m, zones: m.topology(corev1.LabelTopologyZone), onNode: make([]int32, len(m.nodes)), inZone: make([]int32, len(m.nodes))}
+	s := &scheduler{model: m, sample: fullSample, onNode: make([]int32, len(m.nodes)), inZone: make([]int32, len(m.nodes))}
 	for _, n := range m.nodes {
 		size := loadOf(n.Status.Allocatable).atLeast(load{1, 1})
 		s.perAllocatable = append(s.perAllocatable, [2]float64{1 / float64(size[cpu]), 1 / float64(size[memory])})
@@ -79,7 +78,7 @@ func (s *scheduler) broken(c *class, node int) *counter {
 }
 
 func (c *class) isFirstOfGroup() bool {
-	return c.seeksItself && !slices.ContainsFunc(c.seeks, func(sought *counter) bool { return len(sought.pods) > 0 })
+	return c.seeksItself && !slices.ContainsFunc(c.seeks, func(sought *counter) bool { return sought.pods.occupied > 0 })
 }
 
 // schedule binds a pod, provided that it has spare more nodes to choose from than the one that it needs.
@@ -92,7 +91,7 @@ func (s *scheduler) schedule(p *pod, spare int) bool {
 	feasible, looked := s.feasible[:0], 0
 	for node := range within.nodes.shared(s.accepting, s.random.IntN(len(s.nodes))) {
 		if looked++; c.lacking(node) == nil && (!ruled || s.broken(c, node) == nil) {
-			if feasible = append(feasible, node); len(feasible) == sampleSize {
+			if feasible = append(feasible, node); len(feasible) == s.sample {
 				break
 			}
 		}
@@ -143,7 +142,7 @@ func (s *scheduler) measureCrowding(c *class) (worst float64) {
 	if c.family == nil || len(c.family.pods) < 2 {
 		return 0
 	}
-	tally := func(by int32) {
+	count := func(by int32) {
 		for _, sibling := range c.family.pods {
 			if sibling.node != nowhere {
 				s.onNode[sibling.node] += by
@@ -153,7 +152,7 @@ func (s *scheduler) measureCrowding(c *class) (worst float64) {
 			}
 		}
 	}
-	tally(1)
+	count(1)
 	perNode, perZone := math.Log(float64(len(s.feasible)+2)), math.Log(float64(len(s.zones.members)+2))
 	s.crowding = s.crowding[:0]
 	for _, node := range s.feasible {
@@ -165,6 +164,6 @@ func (s *scheduler) measureCrowding(c *class) (worst float64) {
 			worst = crowding
 		}
 	}
-	tally(-1)
+	count(-1)
 	return worst
 }

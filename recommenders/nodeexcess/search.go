@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// Effort is counted in nodes looked at, of which a core manages about fifty million a second.
+// Effort is counted in nodes looked at, of which a core manages about thirty million a second.
 const (
 	// proofWork is for the rehearsals of one plan, and searchWork for finding a better one.
 	proofWork  = 20_000_000
 	searchWork = 40_000_000
 
-	mostRehearsals, fewestRehearsals = 500, 5
+	mostRehearsals = 500
 	// Below thoroughRehearsals a rare failure could go unseen, so each moved pod must have nodes to spare.
 	thoroughRehearsals = 50
 	// A proposal asks for more to spare than its proof, so that it is not cut down one rehearsal at a time.
@@ -29,11 +29,18 @@ func (p plan) worth() (nodes int, monthlyCost float64) {
 	return nodes, monthlyCost
 }
 
-// compare puts the plan with more nodes first, and of two with as many, the one that saves more.
+// compare puts the plan with more nodes first, then the one that saves more, then the one that evicts fewer pods.
 func (p plan) compare(other plan) int {
 	nodes, cost := p.worth()
 	otherNodes, otherCost := other.worth()
-	return cmp.Or(cmp.Compare(otherNodes, nodes), cmp.Compare(math.Round(otherCost), math.Round(cost)))
+	return cmp.Or(cmp.Compare(otherNodes, nodes), cmp.Compare(math.Round(otherCost), math.Round(cost)), cmp.Compare(p.evictions(), other.evictions()))
+}
+
+func (p plan) evictions() (pods int) {
+	for _, u := range p {
+		pods += u.evictions
+	}
+	return pods
 }
 
 func (p plan) without(units ...*unit) plan {
@@ -59,61 +66,83 @@ type planner struct {
 
 func newPlanner(m *model) *planner {
 	p := &planner{scheduler: newScheduler(m)}
-	p.probe()
-	p.ledger, p.units = newLedger(m), m.candidates()
 	pods := len(m.waiting)
-	for _, u := range p.units {
-		pods += len(u.pods)
+	for _, tenants := range m.tenants {
+		pods += len(tenants)
 	}
 	for _, at := range slices.Concat(m.peaks, m.bursts) {
 		pods += len(at.arriving) / 2 // they come in every other rehearsal
 	}
-	each := max(1, pods*(podWork+min(m.targets.size(), sampleSize)))
-	p.rehearsals, p.work = min(max(proofWork/each, fewestRehearsals), mostRehearsals), 0
+	each := max(1, pods*(podWork+min(m.targets.size(), fullSample)))
+	if p.rehearsals = min(max(proofWork/each, harshStyles), mostRehearsals); !p.thorough() {
+		p.sample = smallSample
+	}
+	p.probe(p.spare())
+	p.ledger, p.units, p.work = newLedger(m), m.candidates(), 0
 	return p
 }
 
 func (p *planner) thorough() bool { return p.rehearsals >= thoroughRehearsals }
 
+// spare is how many further nodes a pod must have to choose from in a proof.
+func (p *planner) spare() int {
+	if p.thorough() {
+		return 0
+	}
+	return spareInProof
+}
+
 func (p *planner) mayGoOn() bool { return p.work < searchWork }
 
-// search starts from a few greedy plans, and from the nodes of a plan that is known to be good in another scenario.
-func (p *planner) search(known []*node) plan {
-	var proposals []plan
-	for _, ranked := range p.rankings(known) {
-		if len(proposals) < 2 || p.mayGoOn() {
-			proposals = append(proposals, p.propose(ranked))
+// search starts from a few greedy plans.
+func (p *planner) search() (best plan) {
+	type attempt struct{ ranked, proposal plan }
+	var attempts []attempt
+	for _, ranked := range p.rankings() {
+		if len(attempts) < 2 || p.work < searchWork/4 {
+			attempts = append(attempts, attempt{ranked, p.propose(ranked)})
 		}
 	}
-	slices.SortStableFunc(proposals, plan.compare)
-	best := p.prove(proposals[0])
-	for _, proposal := range proposals[1:] {
-		if p.mayGoOn() && proposal.compare(best) < 0 {
-			best = slices.MinFunc([]plan{best, p.prove(proposal)}, plan.compare)
+	slices.SortStableFunc(attempts, func(a, b attempt) int { return a.proposal.compare(b.proposal) })
+	for i, a := range attempts {
+		if i == 0 || (p.work < searchWork/2 && a.proposal.compare(best) < 0) {
+			best = better(best, p.prove(a.proposal, a.ranked))
 		}
 	}
-	if !p.thorough() {
+	if p.thorough() {
+		return p.improve(best)
+	}
+	return best
+}
+
+func better(a, b plan) plan { return slices.MinFunc([]plan{a, b}, plan.compare) }
+
+// borrow tries another scenario's plan if that is better, so that luck in the search does not make advice look like a loss.
+func (p *planner) borrow(best, other plan) plan {
+	own := map[*node]*unit{}
+	for _, u := range p.units {
+		own[u.nodes[0]] = u
+	}
+	var borrowed plan
+	for _, u := range other {
+		if same := own[u.nodes[0]]; same != nil {
+			borrowed = append(borrowed, same)
+		}
+	}
+	if borrowed = p.affordable(borrowed); borrowed.compare(best) >= 0 {
 		return best
 	}
-	return p.improve(best)
+	return better(best, p.prove(borrowed, nil))
 }
 
 // rankings lists orders in which to try the candidates.
-func (p *planner) rankings(known []*node) []plan {
+func (p *planner) rankings() []plan {
 	dearest := p.units.sortedBy(func(u *unit) float64 { return -u.monthlyCost })
 	emptiest := dearest.sortedBy(func(u *unit) float64 { return u.moved.share(u.allocatable) })
 	smallest := emptiest.sortedBy(func(u *unit) float64 { return u.allocatable.share(p.averageNode) / float64(len(u.nodes)) })
 	easiest := smallest.sortedBy(func(u *unit) float64 { return u.hardest })
 	p.units = emptiest
-	rankings := []plan{p.hardestAffordableFirst(smallest), emptiest, p.hardestAffordableFirst(easiest), smallest, p.hardestAffordableFirst(emptiest)}
-	if len(known) > 0 {
-		place := map[*node]int{}
-		for i, n := range known {
-			place[n] = i - len(known)
-		}
-		rankings = slices.Insert(rankings, 1, smallest.sortedBy(func(u *unit) float64 { return float64(place[u.nodes[0]]) }))
-	}
-	return rankings
+	return []plan{p.hardestAffordableFirst(smallest), emptiest, p.hardestAffordableFirst(easiest), smallest, p.hardestAffordableFirst(emptiest)}
 }
 
 // hardestAffordableFirst chooses by the ranking, but drains by difficulty. The others follow, in case some fail.
@@ -141,51 +170,92 @@ func (p *planner) propose(ranked plan) (proposal plan) {
 	}
 	r := p.begin(how)
 	defer r.end()
-	for _, u := range ranked {
-		if p.ledger.admit(u) != nil {
-			continue
-		}
-		if r.drain([]*unit{u}) {
-			proposal = append(proposal, u)
-		} else {
-			p.ledger.restore(u)
-		}
-	}
-	p.ledger.restore(proposal...)
+	proposal = r.drainAffordable(p.ledger, ranked)
 	for _, f := range r.failures {
 		f.unit.failure = f.failure
 	}
 	return proposal
 }
 
-func (p *planner) rehearse(waves [][]*unit, number int, firstOnly bool) []setback {
-	how := p.style(number)
-	if !p.thorough() {
-		how.spare = spareInProof
-	}
+func (p *planner) rehearse(waves [][]*unit, how style, firstOnly bool) []setback {
 	r := p.begin(how)
 	defer r.end()
 	r.firstOnly = firstOnly
 	r.run(waves)
 	for _, f := range r.failures {
-		f.unlucky = f.unlucky || (number > 0 && !f.busy)
+		f.unlucky = f.unlucky || how.order != largestFirst
 	}
 	return r.failures
 }
 
-// prove drops the units that fail until the rest passes enough rehearsals in a row.
-func (p *planner) prove(proposal plan) plan {
-	waves := p.waves(proposal)
-	for number, passed := 0, 0; passed < p.rehearsals && len(proposal) > 0; number++ {
-		failures := p.rehearse(waves, number, false)
-		if passed++; len(failures) > 0 {
-			var failed []*unit
-			for _, f := range failures {
-				f.unit.failure, failed = f.failure, append(failed, f.unit)
-			}
-			proposal = p.affordable(proposal.without(failed...))
-			waves, passed = p.waves(proposal), 0
+// prove drops the units that fail until the rest passes enough rehearsals in a row. If that is many, the
+// others of a ranking get one chance to take their place.
+func (p *planner) prove(proposal, ranked plan) plan {
+	proposed, waves, relapses := proposal, p.waves(proposal), map[*region]int{}
+	for number, seed, passed := 0, 0, 0; passed < p.rehearsals && len(proposal) > 0; seed++ {
+		how := p.style(seed)
+		if !p.thorough() {
+			how = p.harshStyle(number, seed) // the one that failed comes again
 		}
+		failures := p.rehearse(waves, how, false)
+		switch {
+		case len(failures) > 0:
+			proposal = p.affordable(p.retreat(proposal, failures, relapses))
+		case ranked != nil && !p.thorough() && 20*len(proposal) < 19*len(proposed):
+			proposal, ranked = p.propose(append(proposal, elsewhere(ranked.without(proposed...), relapses)...)), nil
+			clear(relapses)
+		default:
+			number, passed = number+1, passed+1
+			continue
+		}
+		waves, passed = p.waves(proposal), 0
+	}
+	return proposal
+}
+
+// elsewhere leaves out the units of the narrowest regions whose pods have failed again and again.
+func elsewhere(units plan, relapses map[*region]int) plan {
+	for in, times := range relapses {
+		narrowest := times > 1
+		for other, times := range relapses {
+			narrowest = narrowest && (other == in || times <= 1 || !in.contains(other))
+		}
+		if narrowest {
+			units = slices.DeleteFunc(units, func(u *unit) bool { return u.within(in.nodes) })
+		}
+	}
+	return units
+}
+
+// retreat drops the units that failed. Where rehearsals are dear and one region's pods keep failing, it also gives up
+// the last units that crowd them, twice as many each time, so that the number of rehearsals stays small.
+func (p *planner) retreat(proposal plan, failures []setback, relapses map[*region]int) plan {
+	var dropped plan
+	var firsts []setback
+	counts := map[*region]int{}
+	for _, f := range failures {
+		f.unit.failure, dropped = f.failure, append(dropped, f.unit)
+		if counts[f.class.reach.region]++; counts[f.class.reach.region] == 1 {
+			firsts = append(firsts, f)
+		}
+	}
+	if proposal = proposal.without(dropped...); p.thorough() {
+		return proposal
+	}
+	for _, f := range firsts {
+		in := f.class.reach.region
+		if relapses[in]++; relapses[in] == 1 {
+			continue
+		}
+		crowding := slices.DeleteFunc(slices.Clone(proposal), func(u *unit) bool { return !u.within(f.class.reach.nodes) })
+		if len(crowding) == 0 {
+			crowding = slices.DeleteFunc(slices.Clone(proposal), func(u *unit) bool { return !u.crowds(f.class) })
+		}
+		dropped = crowding[max(0, len(crowding)-counts[in]-len(crowding)<<min(relapses[in], 8)/256):]
+		for _, u := range dropped {
+			u.failure = f.failure
+		}
+		proposal = proposal.without(dropped...)
 	}
 	return proposal
 }

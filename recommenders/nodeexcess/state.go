@@ -104,7 +104,7 @@ func (s *state) count(p *pod, by int32) {
 	status := s.status[p.node]
 	for _, c := range p.countedIn {
 		if domain := c.topology.domain[p.node]; domain != noDomain && status != gone && (c.scope == nil || c.scope.includes(p.node, status)) {
-			adjust(c.pods, domain, by)
+			c.pods.add(domain, by)
 		}
 	}
 }
@@ -124,13 +124,7 @@ func (s *state) countNode(node int, by int32) {
 	}
 	for _, within := range s.scopes {
 		if within.includes(node, s.status[node]) {
-			adjust(within.present, within.topology.domain[node], by)
+			within.present.add(within.topology.domain[node], by)
 		}
-	}
-}
-
-func adjust(counts map[int32]int32, domain, by int32) {
-	if counts[domain] += by; counts[domain] == 0 {
-		delete(counts, domain)
 	}
 }

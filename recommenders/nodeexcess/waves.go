@@ -12,9 +12,9 @@ type unit struct {
 	nodes []*node
 	whole bool
 	// pods is all that are on its nodes, and disrupts how many of each budget's a drain evicts.
-	pods     []*pod
-	disrupts map[*budget]int
-	empty    bool
+	pods      []*pod
+	disrupts  map[*budget]int
+	evictions int
 
 	allocatable, moved load
 	monthlyCost        float64
@@ -26,9 +26,9 @@ type unit struct {
 
 func (m *model) newUnit(nodes ...*node) *unit {
 	in := nodes[0].pool
-	u := &unit{pool: in, nodes: nodes, whole: m.Settings.Pools[in.name].AllOrNothing, disrupts: map[*budget]int{}, empty: true}
+	u := &unit{pool: in, nodes: nodes, whole: m.Settings.Pools[in.name].AllOrNothing, disrupts: map[*budget]int{}}
 	for _, n := range nodes {
-		u.pods, u.empty = append(u.pods, m.pods[n.index]...), u.empty && len(m.tenants[n.index]) == 0
+		u.pods, u.evictions = append(u.pods, m.pods[n.index]...), u.evictions+len(m.tenants[n.index])
 		u.allocatable, u.monthlyCost = u.allocatable.plus(loadOf(n.Status.Allocatable)), u.monthlyCost+n.monthlyCost
 		for _, p := range m.tenants[n.index] {
 			u.moved, u.hardest = u.moved.plus(p.load), max(u.hardest, p.difficulty())
@@ -40,8 +40,16 @@ func (m *model) newUnit(nodes ...*node) *unit {
 	return u
 }
 
+func (u *unit) empty() bool { return u.evictions == 0 }
+
 func (u *unit) within(set nodeSet) bool {
 	return slices.ContainsFunc(u.nodes, func(n *node) bool { return set.has(n.index) })
+}
+
+// crowds reports whether the unit's removal takes or fills nodes that a pod could need.
+func (u *unit) crowds(c *class) bool {
+	near := c.near()
+	return u.within(near) || slices.ContainsFunc(u.pods, func(p *pod) bool { return p.moves && p.reach.nodes.overlaps(near) })
 }
 
 // candidates lists the units that nothing holds, by name.
@@ -91,7 +99,7 @@ func (m *model) underWay() (used allowance, disrupted map[*budget]int) {
 	for _, n := range m.nodes {
 		if n.is(BeingDeleted) {
 			u := m.newUnit(n)
-			if used.nodes++; !u.empty {
+			if used.nodes++; !u.empty() {
 				used.drains++
 			}
 			for b, pods := range u.disrupts {
@@ -109,7 +117,7 @@ func (m *model) waves(plan []*unit) (waves [][]*unit) {
 		switch {
 		case u.whole:
 			whole = append(whole, u)
-		case u.empty:
+		case u.empty():
 			empty = append(empty, u)
 		default:
 			drain = append(drain, u)
@@ -134,7 +142,7 @@ func (m *model) waves(plan []*unit) (waves [][]*unit) {
 
 // withoutNear removes a unit from a queue in place. It is quick for one near the front, or of another kind.
 func withoutNear(queue []*unit, u *unit) []*unit {
-	if len(queue) == 0 || queue[0].whole != u.whole || (!u.whole && queue[0].empty != u.empty) {
+	if len(queue) == 0 || queue[0].whole != u.whole || (!u.whole && queue[0].empty() != u.empty()) {
 		return queue
 	}
 	at := slices.Index(queue, u)
