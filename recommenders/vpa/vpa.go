@@ -29,7 +29,7 @@ type Input struct {
 func Describe(w *cluster.Workload) []advice.Container {
 	var all []advice.Container
 	for _, c := range w.Containers() {
-		described := advice.Container{Name: c.Name, Sidecar: c.Sidecar, Index: c.Index, Injected: c.Injected}
+		described := advice.Container{Name: c.Name, Sidecar: c.Sidecar, Index: c.Index, Injected: c.Injected, OtherResources: c.OtherResources()}
 		described.CPU.Request, described.CPU.Limit = cluster.CPU(c.Resources.Requests), cluster.CPU(c.Resources.Limits)
 		described.Memory.Request, described.Memory.Limit = cluster.Memory(c.Resources.Requests), cluster.Memory(c.Resources.Limits)
 		all = append(all, described)
