@@ -98,17 +98,19 @@ func TestHTMLIsRepeatableAndCarriesTheChartLibrarysLicence(t *testing.T) {
 }
 
 // BenchmarkHTMLOpens times a report of 2,000 workloads and 500 nodes from its request to its first frame with the table.
+// A report of ten goes first, for comparison, and takes the browser's own start-up.
 func BenchmarkHTMLOpens(b *testing.B) {
 	started := time.Now()
 	page := written(b, fleet(2000, 500), Options{Format: HTML})
 	writing := time.Since(started)
-	var took struct{ Open, Sort, Detail float64 }
+	var took struct{ Small, Open, Sort, Detail float64 }
 	for b.Loop() {
-		inChromium(b, "time", map[string]string{"/fleet": page}, &took)
+		inChromium(b, "time", map[string]string{"/small": written(b, fleet(10, 5), Options{Format: HTML}), "/fleet": page}, &took)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(len(page))/1e6, "MB")
 	b.ReportMetric(float64(writing.Milliseconds()), "write-ms")
+	b.ReportMetric(took.Small, "small-ms")
 	b.ReportMetric(took.Open, "open-ms")
 	b.ReportMetric(took.Sort, "sort-ms")
 	b.ReportMetric(took.Detail, "detail-ms")

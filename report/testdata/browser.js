@@ -114,6 +114,7 @@ async function time() {
   }
   let page;
   return {
+    small: await milliseconds(async () => (await openReport("/small")).rows()),
     open: await milliseconds(async () => (page = await openReport("/fleet")).rows()),
     sort: await milliseconds(() => page.one("th[data-sort=name] button").click()),
     detail: await milliseconds(() => page.follow("#table tbody a")),
