@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,6 +45,8 @@ type run struct {
 	reach        promql.Millis
 	owners, load budget
 	tally        tally
+	// stalls counts the reads in a row that failed because the server went silent.
+	stalls atomic.Int64
 }
 
 // Each calls visit once for each of the workloads, which are all those of some namespaces, from a few goroutines
@@ -89,7 +92,7 @@ func (r *run) loadBatch(ctx context.Context, b batch, visit func(*cluster.Worklo
 	}
 	ledgers := r.loadStored(ctx, b.workloads)
 	for _, gap := range gaps(ledgers) {
-		err := r.fill(ctx, b, gap)
+		err := r.fillUnlessHanging(ctx, b, gap)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -114,9 +117,24 @@ func (r *run) loadBatch(ctx context.Context, b batch, visit func(*cluster.Worklo
 	return nil
 }
 
+// fillUnlessHanging keeps a server that answers small questions, and hangs on the rest, from costing each batch its timeouts.
+func (r *run) fillUnlessHanging(ctx context.Context, b batch, g gap) error {
+	const stallsToGiveUp = 3
+	r.tally.freshHours.Add(int64(g.span.Hours() * len(g.ledgers)))
+	if err := r.tally.fault(ReadFailed); err != nil && r.stalls.Load() >= stallsToGiveUp {
+		return err
+	}
+	err := r.fill(ctx, b, g)
+	if promql.Stalled(err) {
+		r.stalls.Add(1)
+	} else {
+		r.stalls.Store(0)
+	}
+	return err
+}
+
 // fill reads a gap's hours from Prometheus, and marks them for storing if all went well.
 func (r *run) fill(ctx context.Context, b batch, g gap) error {
-	r.tally.freshHours.Add(int64(g.span.Hours() * len(g.ledgers)))
 	roll, err := b.group.roll(ctx, r, g.span)
 	if !delivered(err) {
 		return err

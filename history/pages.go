@@ -24,6 +24,8 @@ const (
 type page struct {
 	span  usage.Span
 	names promql.NameFilter
+	// afterStall says that it is part of a page for which the server went silent. A second silence is not put down to size.
+	afterStall bool
 }
 
 // halves cuts a page in time, or by name if that is asked for or only an hour is left.
@@ -56,9 +58,10 @@ func (r *run) inPages(b *budget, p page, cost func(page) int, read func(page) er
 	first, second, divisible := p.halves(false)
 	var refusal error
 	if !divisible || (size <= r.allowance(b) && p.span.Hours() <= longestPage) {
-		if refusal = read(p); !errors.Is(refusal, promql.ErrTooLarge) {
+		if refusal = read(p); !errors.Is(refusal, promql.ErrTooLarge) || (p.afterStall && promql.Stalled(refusal)) {
 			return refusal
 		}
+		p.afterStall = p.afterStall || promql.Stalled(refusal)
 		if first, second, divisible = p.halves(promql.TooManySeries(refusal)); !divisible {
 			return refusal
 		}

@@ -60,6 +60,12 @@ func TooManySeries(err error) bool {
 	return errors.Is(err, ErrTooLarge) && aboutSeries.MatchString(err.Error())
 }
 
+// Stalled reports whether a request was taken for too large only because the server went silent.
+func Stalled(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.stalled
+}
+
 // refusal turns an answer other than 200 into a failure.
 func (c *Client) refusal(response *http.Response) *failure {
 	status := response.StatusCode
