@@ -128,10 +128,8 @@ func (s *sheet) readStartTimes() {
 		started := made(s.starts, containerKey{p, series.Container})
 		for _, sample := range series.Samples {
 			started.known.raise(hourOf(sample.At), 1)
-			if at := promql.Millis(sample.Value * 1000); !slices.Contains(started.reported, at) {
-				started.reported = append(started.reported, at)
-			}
 		}
+		started.reported = addInstants(started.reported, series.Samples)
 	})
 }
 

@@ -115,21 +115,32 @@ func findRises(samples []promql.Sample, reach promql.Millis) (rises []rise) {
 
 // birthsOf gives when a pod was created or, failing that, taken on by its node. There are several without UIDs.
 func (s *sheet) birthsOf(instance podInstance) []promql.Millis {
-	if s.births == nil {
-		s.births = map[podInstance][]promql.Millis{}
-		for _, metric := range []string{promql.PodCreated, promql.PodStartTime} {
-			if len(s.births) > 0 {
-				break
-			}
-			s.stateSeries(s.hourly(metric, 1), func(p *pod, series *promql.Series) {
-				key := instanceOf(p, series)
-				for _, sample := range series.Samples {
-					if at := promql.Millis(sample.Value * 1000); !slices.Contains(s.births[key], at) {
-						s.births[key] = append(s.births[key], at)
-					}
-				}
-			})
+	for _, metric := range []string{promql.PodCreated, promql.PodStartTime} {
+		if s.births[metric] == nil {
+			s.births[metric] = s.readInstants(metric)
+		}
+		if found := s.births[metric][instance]; len(found) > 0 {
+			return found
 		}
 	}
-	return s.births[instance]
+	return nil
+}
+
+// readInstants reads a metric whose value is a Unix time.
+func (s *sheet) readInstants(metric string) map[podInstance][]promql.Millis {
+	found := map[podInstance][]promql.Millis{}
+	s.stateSeries(s.hourly(metric, 1), func(p *pod, series *promql.Series) {
+		found[instanceOf(p, series)] = addInstants(found[instanceOf(p, series)], series.Samples)
+	})
+	return found
+}
+
+// addInstants adds the distinct values of samples that hold Unix times.
+func addInstants(instants []promql.Millis, samples []promql.Sample) []promql.Millis {
+	for _, sample := range samples {
+		if at := promql.Millis(sample.Value * 1000); !slices.Contains(instants, at) {
+			instants = append(instants, at)
+		}
+	}
+	return instants
 }

@@ -21,8 +21,8 @@ type sheet struct {
 	usage  map[*stint]*podUsage
 	strays map[podKey]*pod
 	starts map[containerKey]*starts
-	// births holds when each pod was created. It is nil until it is needed.
-	births map[podInstance][]promql.Millis
+	// births holds, by metric, when each pod began. A metric is read when it is first needed.
+	births map[string]map[podInstance][]promql.Millis
 }
 
 type containerKey struct {
@@ -49,6 +49,7 @@ func (t *target) read(ctx context.Context, p page) error {
 	s := &sheet{
 		target: t, ctx: ctx, page: p, from: startOf(p.span.From), to: min(startOf(p.span.To), t.Now.UnixMilli()),
 		usage: map[*stint]*podUsage{}, strays: map[podKey]*pod{}, starts: map[containerKey]*starts{},
+		births: map[string]map[podInstance][]promql.Millis{},
 	}
 	s.readCPU()
 	s.readMemory()
