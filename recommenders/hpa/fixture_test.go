@@ -113,20 +113,23 @@ func (s *service) autoscaled(minimum, maximum int, metrics ...autoscalingv2.Metr
 		ObjectMeta: metav1.ObjectMeta{Name: "web-scaler"},
 		Spec:       autoscalingv2.HorizontalPodAutoscalerSpec{MinReplicas: new(int32(minimum)), MaxReplicas: int32(maximum), Metrics: metrics},
 	}}
-	return s.settle()
+	return s.settle(0)
 }
 
-// settle works out the pods that the autoscaler runs. It is a model apart from the product's: the count that the
-// last five minutes ask for, on the first metric, with a tolerance.
-func (s *service) settle() *service {
-	a := activeScaler(s.Workload)
+// settle works out the pods that run from some minute on. It is a model apart from the product's: the count that the
+// last five minutes ask for, on the first CPU metric, with a tolerance.
+func (s *service) settle(since int) *service {
+	a, n := activeScaler(s.Workload), int(*s.Replicas)
 	metrics := a.readings(corev1.ResourceCPU)
-	if len(metrics) == 0 {
-		return s
-	}
-	counts, asks, n := make([]int, s.to), make([]int, s.to), max(1, a.min)
-	for m := max(0, s.from-30); m < s.to; m++ {
-		counts[m] = n
+	counts, asks := make([]int, s.to), make([]int, s.to)
+	for m := range counts {
+		if m < since {
+			counts[m] = s.pods(m)
+			continue
+		}
+		if counts[m] = n; len(metrics) == 0 {
+			continue
+		}
 		var use, request float64
 		for i, p := range s.parts {
 			if metrics[0].covers(p.name) {
@@ -140,14 +143,7 @@ func (s *service) settle() *service {
 		}
 		n = min(max(slices.Max(asks[max(0, m-4):m+1]), a.min, 1), a.max)
 	}
-	earlier, from := s.pods, s.from
-	s.Replicas = new(int32(n))
-	s.pods = func(m int) int {
-		if m < from {
-			return earlier(m)
-		}
-		return counts[max(m, from+10)]
-	}
+	s.Replicas, s.pods = new(int32(n)), func(m int) int { return counts[m] }
 	return s
 }
 

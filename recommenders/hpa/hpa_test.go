@@ -1,0 +1,380 @@
+package hpa
+
+import (
+	"encoding/json"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+func cyclic() *service { return newService(4, "1", daily(0.4, 3.6)) }
+
+func TestADailyCycleGetsAnAutoscaler(t *testing.T) {
+	in := cyclic().input()
+	before, _ := json.Marshal(in.Containers)
+	r := Recommend(in)
+	expect(t, r, advice.Create, advice.DemandVaries)
+	a := r.Autoscaler
+	// The maximum carries 1.5 times the peak of 3.6 cores at 85%.
+	if *a.MinReplicas != 2 || *a.MaxReplicas != 7 || *a.TargetCPUUtilization != 85 || r.request(0) != 1000 || a.Replicas != nil {
+		t.Errorf("want 2 to 7 at 85%% of 1000m, got %v", r)
+	}
+	if c := a.Change; c.From != nil || c.Object != hpaRef("web") || !reflect.DeepEqual(c.To.Metrics, []autoscalingv2.MetricSpec{cpuAt(85)}) {
+		t.Errorf("the change is %+v", c)
+	}
+	if a.Present.CoreHours != 4*8*24 || a.Proposed.OverloadedMinutes != 0 || a.Cycle.PeriodHours != 24 || len(a.Cycle.Schedule) > 0 {
+		t.Errorf("present %+v, proposed %+v, cycle %+v", a.Present, a.Proposed, a.Cycle)
+	}
+	if *a.HeldOut != (advice.HeldOut{Days: 2, Minutes: 2 * minutesPerDay, Passed: true}) {
+		t.Errorf("held out: %+v", a.HeldOut)
+	}
+	between(t, "pod-hours", *r.PodHours, a.Proposed.CoreHours-0.01, a.Proposed.CoreHours+0.01)
+	if len(r.AdvisedPods) != in.History.Window.Hours() || r.AdvisedPods[0] != 2 || r.AdvisedPods[12] != 4 {
+		t.Errorf("advised pods: %v", r.AdvisedPods)
+	}
+	if after, _ := json.Marshal(in.Containers); string(before) != string(after) {
+		t.Error("the input was changed")
+	}
+}
+
+func TestASmallerRequestAloneWouldOnlyAddPods(t *testing.T) {
+	r := newService(10, "1", flat(8)).autoscaled(2, 20, cpuAt(80)).advise()
+	expect(t, r, advice.None, advice.WellTuned)
+	if a := r.Autoscaler; r.request(0) != 1000 || *a.TargetCPUUtilization != 80 || *a.MaxReplicas != 20 || r.PodHours != nil || r.AdvisedPods != nil {
+		t.Errorf("want all as it is, got %v", r)
+	}
+}
+
+func TestWhatHoldsBackANewAutoscaler(t *testing.T) {
+	for _, c := range []struct {
+		reason advice.Reason
+		optIn  bool
+		change func(*service)
+	}{
+		{advice.FlatDemand, false, func(s *service) { s.load = flat(2).noisy(0.2) }},
+		{advice.TinyDemand, false, func(s *service) { s.load = daily(0.1, 0.7) }},
+		{advice.Unhealthy, false, func(s *service) { s.Pods[0].Status.Conditions = nil }},
+		{advice.Unhealthy, false, func(s *service) { s.Deleting = true }},
+		{advice.Unhealthy, false, func(s *service) { s.Created = s.now().Add(-time.Minute) }},
+		{advice.NotOptedIn, true, func(s *service) { s.Kind = cluster.KindStatefulSet }},
+		{advice.NotOptedIn, true, func(s *service) { *s = *newService(1, "4", daily(0.4, 3.6)) }},
+		{advice.NotOptedIn, true, func(s *service) { s.ManagedBy = &cluster.Ref{Kind: "Kafka", Name: "events"} }},
+		{advice.NotScalable, false, func(s *service) { s.Kind, s.Replicas = cluster.KindDaemonSet, nil }},
+		{advice.NotScalable, false, func(s *service) { s.Kind = cluster.KindCronJob }},
+		{advice.ScaledToZero, false, func(s *service) { s.Replicas = new(int32(0)) }},
+		{advice.AutoscalerDisabled, false, func(s *service) { s.settings.Autoscaler.Enabled = false }},
+		{advice.VerticallyScaled, false, func(s *service) { s.VPA = &cluster.VPA{} }},
+		{advice.NotPredictable, false, func(s *service) { s.settings.Autoscaler.Predictable, s.to = true, 30*60 }},
+		{advice.NotEnoughData, false, func(s *service) { s.to = 20 * 60 }},
+		{advice.NotEnoughData, false, func(s *service) { s.load = s.load.without(100, s.to-100) }},
+		{advice.NoData, false, func(s *service) { s.load = flat(math.NaN()) }},
+		{advice.NoData, false, func(s *service) { s.with(part{name: "b", cpu: "1", use: func(float64) float64 { return math.NaN() }}) }},
+	} {
+		t.Run(string(c.reason), func(t *testing.T) {
+			s := cyclic()
+			c.change(s)
+			in := s.input()
+			r := Recommend(in)
+			expect(t, r, advice.None, c.reason)
+			if !reflect.DeepEqual(r.Containers, in.Containers) || r.PodHours != nil {
+				t.Errorf("per-pod advice was changed: %v", r)
+			}
+			if in.Settings.OptIn = true; (Recommend(in).Autoscaler.Action == advice.Create) != c.optIn {
+				t.Errorf("opted in: %v", Recommend(in))
+			}
+		})
+	}
+}
+
+func TestGatesDoNotHoldBackAnExistingAutoscaler(t *testing.T) {
+	s := newService(10, "1", flat(0.3)).autoscaled(10, 20, cpuAt(70))
+	s.Kind, s.Pods[0].Status.Conditions = cluster.KindStatefulSet, nil
+	r := s.advise()
+	expect(t, r, advice.Patch, advice.FollowsRequest)
+	between(t, "core-hours saved", 1-r.Autoscaler.Proposed.CoreHours/r.Autoscaler.Present.CoreHours, 0.9, 0.97)
+}
+
+func TestMissingRequests(t *testing.T) {
+	sidecar := part{name: "proxy", use: func(load float64) float64 { return load / 10 }}
+	in := cyclic().with(sidecar).input()
+	r := Recommend(in)
+	expect(t, r, advice.Create, advice.DemandVaries)
+	between(t, "the request that comes with the autoscaler", r.request(1), 90, 130)
+
+	in.Containers[1].Injected = true
+	expect(t, Recommend(in), advice.None, advice.MissingCPURequest)
+
+	s := cyclic().with(sidecar)
+	s.autoscaled(4, 10, cpuAt(70)).pods = func(int) int { return 4 }
+	r = s.advise()
+	if f := r.finding(advice.MissingCPURequest); f == nil || f.Severity != advice.Risk || r.request(1) == 0 || r.Autoscaler.Action != advice.Patch {
+		t.Errorf("want a risk, and a patch that mends it: %v", r)
+	}
+}
+
+func TestNoRequestChangesAloneUnderAnAutoscaler(t *testing.T) {
+	controller := []metav1.OwnerReference{{Kind: "Operator", Name: "shop", Controller: new(true)}}
+	for reason, change := range map[advice.Reason]func(*Input){
+		advice.PartialHistory:     func(in *Input) { in.History.Partial = true },
+		advice.NotEnoughData:      func(in *Input) { in.History.Slices = in.History.Slices[:5] },
+		advice.NoData:             func(in *Input) { in.History.Slices = nil },
+		advice.AutoscalerDisabled: func(in *Input) { in.Settings.Enabled = false },
+		advice.ManagedAutoscaler:  func(in *Input) { in.Workload.HPAs[0].OwnerReferences = controller },
+		advice.SeveralAutoscalers: func(in *Input) { in.Workload.HPAs = slices.Repeat(in.Workload.HPAs, 2) },
+	} {
+		in := cyclic().autoscaled(2, 20, cpuAt(30), memoryAt(80)).input()
+		change(&in)
+		r := Recommend(in)
+		expect(t, r, advice.None, reason)
+		if c := r.Containers[0]; *c.CPU.RecommendedRequest != 1 || *c.Memory.RecommendedRequest != usage.GiB || *r.Autoscaler.TargetCPUUtilization != 30 {
+			t.Errorf("%s: %v", reason, r)
+		}
+	}
+}
+
+func TestFlatDemandGetsACount(t *testing.T) {
+	r := newService(20, "1", flat(2)).advise()
+	expect(t, r, advice.None, advice.FlatDemand)
+	pods := int(*r.Autoscaler.Replicas)
+	between(t, "the count", pods, 3, 16)
+	between(t, "all the CPU requests", pods*r.request(0), 2000, 2500)
+	between(t, "all the memory requests, in MiB", pods*int(*r.Containers[0].Memory.RecommendedRequest/usage.MiB), 2000, 2200)
+	between(t, "pod-hours", *r.PodHours, float64(pods*8*24), float64(pods*8*24))
+
+	heavy := newService(20, "1", flat(2))
+	heavy.parts[0].holds = func(float64) usage.Bytes { return 4 * usage.GiB }
+	between(t, "the count when memory needs the pods", *heavy.advise().Autoscaler.Replicas, 20, 20)
+
+	bursty := newService(20, "1", func(m int) float64 { return 2 + 14*float64(oneIf(m%minutesPerDay < 10)) })
+	between(t, "the count when bursts need the pods", *bursty.advise().Autoscaler.Replicas, 20, 20)
+}
+
+func TestARequestIsNotSizedForMorePodsThanThereAre(t *testing.T) {
+	s := newService(4, "1", flat(3))
+	s.pods = func(m int) int { return 12 - 8*oneIf(m > s.to-10) }
+	between(t, "the request", s.advise().request(0), 750, 1000)
+}
+
+func TestFloors(t *testing.T) {
+	budget := func(available intstr.IntOrString) func(*service) {
+		return func(s *service) {
+			s.PDBs = []*policyv1.PodDisruptionBudget{{Spec: policyv1.PodDisruptionBudgetSpec{MinAvailable: &available}}}
+		}
+	}
+	for name, c := range map[string]struct {
+		change func(*service)
+		min    int32
+	}{
+		"two by default":       {func(*service) {}, 2},
+		"a setting":            {func(s *service) { s.settings.Autoscaler.MinReplicas = 3 }, 3},
+		"fewer today":          {func(s *service) { s.autoscaled(1, 40, cpuAt(30)) }, 1},
+		"a budget's count":     {budget(intstr.FromInt32(4)), 5},
+		"a budget's share":     {budget(intstr.FromString("75%")), 4},
+		"a budget for all":     {budget(intstr.FromString("100%")), 2},
+		"a shared budget":      {budget(intstr.FromInt32(50)), 12},
+		"a budget that blocks": {func(s *service) { budget(intstr.FromInt32(2))(s.autoscaled(2, 30, cpuAt(85))) }, 3},
+		"shared memory": {func(s *service) {
+			s.settings.Autoscaler.SharedMemory, s.parts[0].holds = true, func(float64) usage.Bytes { return 8 * usage.GiB }
+		}, 12},
+	} {
+		s := newService(12, "1", daily(0.2, 10))
+		c.change(s)
+		if r := s.advise(); r.Autoscaler.Change == nil || *r.Autoscaler.MinReplicas != c.min {
+			t.Errorf("%s: want a minimum of %d, got %v", name, c.min, r)
+		}
+	}
+}
+
+func TestPodsAreGivenNoMoreLoadThanTheirMemoryHolds(t *testing.T) {
+	s := newService(20, "1", daily(2, 6))
+	holds := func(load float64) usage.Bytes { return usage.Bytes(100+2500*load) * usage.MiB }
+	s.parts[0].holds = holds
+	r := s.advise()
+	expect(t, r, advice.Create, advice.DemandVaries)
+	load := 1.1 * float64(r.request(0)) / 1000 * float64(*r.Autoscaler.TargetCPUUtilization) / 100
+	if request := *r.Containers[0].Memory.RecommendedRequest; holds(load) > request*105/100 {
+		t.Errorf("pods would hold %d MiB of %d: %v", holds(load)/usage.MiB, request/usage.MiB, r)
+	}
+
+	s.parts[0].holds = func(float64) usage.Bytes { return 0 }
+	r = s.advise()
+	between(t, "the load at the target without memory samples", r.request(0)*int(*r.Autoscaler.TargetCPUUtilization)/100, 250, 310)
+}
+
+func TestRequestSizes(t *testing.T) {
+	for name, c := range map[string]struct {
+		service   *service
+		change    func(*Input)
+		low, high int
+	}{
+		"kept, although each pod uses less": {newService(8, "1", daily(2, 7)).autoscaled(2, 40, cpuAt(30)), nil, 1000, 1000},
+		"two pods are more than the load":   {newService(2, "1", flat(0.4)).autoscaled(2, 10, cpuAt(70)), nil, 230, 260},
+		"no pod is made tiny for a quiet day": {
+			newService(2, "1", func(m int) float64 { return 0.02 + float64(oneIf(m%minutesPerDay < 30)) }).autoscaled(2, 10, cpuAt(70)), nil, 290, 320,
+		},
+		"idle":            {newService(2, "1", flat(0)).autoscaled(2, 10, cpuAt(70)), nil, 50, 50},
+		"pods outgrow it": {newService(4, "200m", flat(2)).autoscaled(2, 4, cpuAt(70)), nil, 500, 600},
+		"bounded from below": {
+			newService(2, "1", flat(0.4)).autoscaled(2, 10, cpuAt(70)), func(in *Input) { in.Containers[0].CPU.MinAllowed = new(usage.Cores(0.6)) }, 600, 600,
+		},
+		"bounded from above": {
+			newService(4, "200m", flat(2)).autoscaled(2, 4, cpuAt(70)), func(in *Input) { in.Containers[0].CPU.MaxAllowed = new(usage.Cores(0.3)) }, 300, 300,
+		},
+		"without per-pod advice": {
+			newService(2, "1", flat(0.4)).autoscaled(2, 10, cpuAt(70)), func(in *Input) { in.Containers[0].CPU.RecommendedRequest = nil }, 1000, 1000,
+		},
+		"within one thread's reach":    {newService(20, "2", daily(4, 16)), nil, 1000, 1000},
+		"seen to use several cores":    {newService(10, "2", daily(4, 16)), nil, 2000, 2000},
+		"trusted to use several cores": {newService(20, "2", daily(4, 16)), func(in *Input) { in.Settings.MultiCore = true }, 2000, 2000},
+	} {
+		in := c.service.input()
+		if c.change != nil {
+			c.change(&in)
+		}
+		r := Recommend(in)
+		between(t, name+": the request", r.request(0), c.low, c.high)
+		between(t, name+": overloaded minutes", r.Autoscaler.Proposed.OverloadedMinutes, 0, 11)
+		if (in.Containers[0].CPU.RecommendedRequest == nil) != (r.Containers[0].CPU.RecommendedRequest == nil) {
+			t.Errorf("%s: advice came or went", name)
+		}
+	}
+}
+
+func TestUnevenPodsLowerTheTarget(t *testing.T) {
+	s := newService(9, "1", daily(2, 5))
+	s.extra = func(r *usage.Recorder, at usage.Minute, m int) { r.CPU("app", at, usage.Cores(1.8*s.load(m)/9)) }
+	between(t, "the target", *s.advise().Autoscaler.TargetCPUUtilization, 55, 75)
+}
+
+func TestSidecarsCountInUtilisation(t *testing.T) {
+	in := newService(8, "1", daily(2, 7)).with(part{name: "mesh", cpu: "1", use: func(float64) float64 { return 0.01 }}).input()
+	r := Recommend(in)
+	between(t, "the idle sidecar's request", r.request(1), 10, 50)
+	between(t, "the target beside a small sidecar", *r.Autoscaler.TargetCPUUtilization, 80, 85)
+
+	in.Containers[1].Injected = true
+	r = Recommend(in)
+	between(t, "the injected sidecar's request", r.request(1), 1000, 1000)
+	between(t, "the target that keeps the app within its own request", *r.Autoscaler.TargetCPUUtilization, 40, 43)
+}
+
+func TestAPodLevelRequestIsWhatUtilisationIsOf(t *testing.T) {
+	s := newService(8, "", daily(1, 3.6))
+	s.Template.Spec.Resources = &corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m")}}
+	r := s.advise()
+	expect(t, r, advice.Create, advice.DemandVaries)
+	between(t, "the maximum", *r.Autoscaler.MaxReplicas, 13, 13)
+}
+
+func TestSpikesAtStartDoNotRaiseTheMaximum(t *testing.T) {
+	calm := *cyclic().advise().Autoscaler.MaxReplicas
+	crashing := cyclic()
+	crashing.extra = func(r *usage.Recorder, at usage.Minute, m int) {
+		if slice := r.Slice(at.Hour()); m > 3*minutesPerDay {
+			r.StartingCPU("app", at, 6)
+			slice.Ready = (*[usage.MinutesPerHour]uint16)(slices.Repeat([]uint16{4}, usage.MinutesPerHour))
+		}
+	}
+	r := crashing.advise()
+	between(t, "the maximum in a crash loop", *r.Autoscaler.MaxReplicas, calm, calm)
+	if r.finding(advice.StartupMayScale) == nil {
+		t.Errorf("no caution about the spike: %v", r)
+	}
+
+	glitch := cyclic()
+	glitch.load = func(m int) float64 { return daily(0.4, 3.6)(m) + 20*float64(oneIf(m == 5000)) }
+	between(t, "the maximum after a spike of one minute", *glitch.advise().Autoscaler.MaxReplicas, calm, calm+1)
+
+	surge := cyclic()
+	surge.load = func(m int) float64 { return max(daily(0.4, 3.6)(m), 10*float64(oneIf(m/6 == 900))) }
+	between(t, "the maximum after a surge of six minutes", *surge.advise().Autoscaler.MaxReplicas, 15, 25)
+}
+
+func TestSlowStartsCostMore(t *testing.T) {
+	s := newService(20, "1", func(m int) float64 { return daily(2, 12)(6*m) + daily(0, 6)(m) })
+	quick := s.advise().Autoscaler
+	s.extra = func(r *usage.Recorder, at usage.Minute, m int) {
+		if m%1000 == 0 {
+			r.Startup(at.Hour(), 15*time.Minute)
+		}
+	}
+	slow := s.advise().Autoscaler
+	if *quick.StartupSeconds != 60 || *slow.StartupSeconds != 900 || slow.Proposed.CoreHours < 1.1*quick.Proposed.CoreHours {
+		t.Errorf("quick %+v, slow %+v", quick.Proposed, slow.Proposed)
+	}
+}
+
+func TestTheLastDaysCheckTheSearch(t *testing.T) {
+	calm, rough := daily(3, 10), daily(3, 10).noisy(0.25)
+	r := newService(20, "1", func(m int) float64 {
+		if m >= 6*minutesPerDay {
+			return rough(m)
+		}
+		return calm(m)
+	}).advise()
+	if a := r.Autoscaler; a.HeldOut.Passed || a.HeldOut.OverloadedMinutes < 100 || a.Proposed.OverloadedMinutes > 5 {
+		t.Errorf("held out %+v, proposed %+v", a.HeldOut, a.Proposed)
+	}
+}
+
+func TestSearchIsAsCheapAsTryingEverything(t *testing.T) {
+	load := daily(2, 12).noisy(0.15)
+	a := newService(20, "1", load).advise().Autoscaler
+	use, cheapest := load.series(8*minutesPerDay), math.Inf(1)
+	for target := 30; target <= 85; target += 5 {
+		for minimum := 2; minimum <= 18; minimum++ {
+			p := plan{requests: requests{1000}, min: minimum, max: 100, target: target}
+			if result := plainLoop(use, p, 2).replay(nil).judge(use, 1000, 100); result.overloaded <= 11 {
+				cheapest = min(cheapest, result.coreHours(1000))
+			}
+		}
+	}
+	between(t, "core-hours over the cheapest", a.Proposed.CoreHours/cheapest, 0.999, 1.06)
+	between(t, "overloaded minutes", a.Proposed.OverloadedMinutes, 0, 11)
+}
+
+func TestASteepRiseGetsASchedule(t *testing.T) {
+	r := newService(20, "1", officeHours(1, 12).noisy(0.02)).advise()
+	c := r.Autoscaler.Cycle
+	from := func(entry advice.ScheduledMinimum) bool { return entry.From == "08:45" && entry.MinReplicas >= 13 }
+	if len(c.Schedule) != 3 || c.Schedule[0].MinReplicas != 2 || !slices.ContainsFunc(c.Schedule, from) || r.finding(advice.ScaleAhead) == nil {
+		t.Fatalf("%+v\n%v", c, r)
+	}
+	between(t, "the share of core-hours saved", c.CoreHoursSaved/r.Autoscaler.Proposed.CoreHours, 0.3, 0.6)
+}
+
+func TestPinnedAtTheMaximum(t *testing.T) {
+	r := newService(4, "1", daily(1, 5.5)).autoscaled(2, 5, cpuAt(80)).advise()
+	expect(t, r, advice.Patch, advice.NoRoomToGrow)
+	if f := r.finding(advice.PinnedAtMaximum); f == nil || f.Severity != advice.Risk || !strings.Contains(f.Message, "web-scaler") {
+		t.Errorf("no risk: %v", r)
+	}
+	if a := r.Autoscaler; *a.MinReplicas != 2 || *a.TargetCPUUtilization != 80 || *a.MaxReplicas != 11 || a.Proposed.MinutesAtMaximum > 0 {
+		t.Errorf("want only the maximum raised, to 11: %v", r)
+	}
+	if r := newService(5, "1", flat(1)).autoscaled(5, 5, cpuAt(80)).advise(); r.finding(advice.PinnedAtMaximum) != nil {
+		t.Errorf("idle between equal bounds is no risk: %v", r)
+	}
+}
+
+func TestAdviceForOtherSettingsIsForgotten(t *testing.T) {
+	s := newService(8, "1", daily(2, 7)).autoscaled(6, 30, cpuAt(35))
+	first := s.advise()
+	s.previous = &advice.Workload{Containers: first.Containers, Autoscaler: first.Autoscaler}
+	s.autoscaled(3, 25, cpuAt(80))
+	expect(t, s.advise(), advice.None, advice.WellTuned)
+}
