@@ -128,7 +128,7 @@ func (c *controller) stabilise(now, proposal int) int {
 	wanted := c.highest.add(now, proposal, now-c.down.windowSeconds)
 	if c.stated {
 		// A proposal made exactly a window ago still counts, which errs towards scaling up late.
-		atLeast := -c.lowest.add(now, -proposal, now-c.up.windowSeconds-1)
+		atLeast := -c.lowest.add(now, -proposal, now-c.up.windowSeconds-min(1, c.up.windowSeconds))
 		wanted = min(max(c.replicas, atLeast), wanted)
 	}
 	return min(max(wanted, c.min), c.max)

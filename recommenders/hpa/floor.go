@@ -131,7 +131,8 @@ func memoryRoom(c advice.Container) float64 {
 	return float64(memoryRequest(c))
 }
 
-// memorySafeLoad is the load on a pod at which some container would have used half of its margin of memory.
+// memorySafeLoad is the highest target for the load on a pod: at the top of its tolerance, some container would have
+// used half of its margin of memory. A load that the pods have carried is always safe.
 func (s *study) memorySafeLoad() float64 {
 	safe := math.Inf(1)
 	for _, c := range s.Containers {
@@ -140,7 +141,8 @@ func (s *study) memorySafeLoad() float64 {
 		case !measured:
 			return s.highestLoad()
 		case room > 0 && r.slope > 0:
-			safe = min(safe, r.highestLoad+max(0, room-r.highest)/2/r.slope)
+			most := r.highestLoad + (room-r.highest)/2/r.slope
+			safe = min(safe, max(r.highestLoad, most/(1+s.behavior.up.tolerance)))
 		}
 	}
 	return safe

@@ -41,21 +41,30 @@ func (s *study) findBounds() bounds {
 	}
 }
 
-// skew is how much more the busier pods use than the average one, as a factor of at least 1.
+// skew is how much more the busier pods use than the average one, as a factor of at least 1. It is the median over
+// the busy hours, each taken alone so that the cycle of the day does not pass for it.
 func (s *study) skew() float64 {
-	var each, average usage.Distribution
-	for _, c := range s.History.Container(s.Containers[s.demand.main].Name) {
-		if c.Steady.ByMinute == nil {
+	skews, busy := make([]float64, 1, len(s.hours)+1), s.highestLoad()/2
+	for _, h := range s.hours {
+		c := h.slice.Container(s.Containers[s.demand.main].Name)
+		if h.load < busy || c == nil || c.Steady.ByMinute == nil {
 			continue
 		}
-		each.Merge(c.Steady.Histogram, 1)
+		average := 1.0
 		for m, pods := range &c.Steady.ByMinute.Pods {
-			if pods > 0 {
-				average.Add(usage.CPUScale.Bucket(float64(c.Steady.ByMinute.CPU[m])/float64(1000*int(pods))), float64(pods))
+			average = max(average, float64(c.Steady.ByMinute.CPU[m])/float64(max(pods, 1)))
+		}
+		above := c.Steady.Histogram.Minutes() / 20
+		for _, n := range slices.Backward(c.Steady.Histogram) {
+			if uint64(n.Minutes) > above {
+				skews = append(skews, 1000*usage.CPUScale.Lower(n.Bucket)/average)
+				break
 			}
+			above -= uint64(n.Minutes)
 		}
 	}
-	return max(1, quantile(&each, 0.95, usage.CPUScale.Lower)/quantile(&average, 0.95, usage.CPUScale.Upper))
+	slices.Sort(skews)
+	return max(1, skews[len(skews)/2])
 }
 
 // fixedSize reports whether the advice must leave a container's CPU request alone.
