@@ -50,6 +50,7 @@ const (
 	PinnedAtMaximum    Reason = "PinnedAtMaximum"
 	UnseenMetrics      Reason = "UnseenMetrics"
 	UntestedPodLoad    Reason = "UntestedPodLoad"
+	TargetNearLimit    Reason = "TargetNearLimit"
 	StartupMayScale    Reason = "StartupMayScale"
 	MemoryTargetMoved  Reason = "MemoryTargetMoved"
 	ScaleAhead         Reason = "ScaleAhead"

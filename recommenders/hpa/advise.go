@@ -111,8 +111,10 @@ func (s *study) setSettings(a *advice.Autoscaler, p plan, containers []advice.Co
 			return
 		}
 	}
-	if s.scaler.object.Kind == kindEffectiveHPA {
-		change.To.Prediction = s.scaler.predicts || s.cycle != nil
+	if s.scaler.object.Kind == kindEffectiveHPA && s.Settings.Output == config.EffectiveHPA {
+		// A gap in the samples hides a cycle for two days, which is no reason for a new revision.
+		advised := s.Previous != nil && s.Previous.Autoscaler.Change != nil && s.Previous.Autoscaler.Change.To.Prediction
+		change.To.Prediction = s.scaler.predicts || s.cycle != nil || advised
 	}
 	a.Action, a.Change = s.action(), &change
 }
@@ -183,8 +185,8 @@ func (s *study) explain(a *advice.Autoscaler, present, proposed outcome, p plan)
 	cause := map[advice.Reason]string{
 		advice.DemandVaries:       "Demand varies through the day",
 		advice.Overloaded:         "Demand exceeds the ready pods' requests too often",
-		advice.Overprovisioned:    "The present settings run more pods than demand needs",
-		advice.BelowFloor:         "The present minimum leaves no pod to spare under the disruption budget",
+		advice.Overprovisioned:    "The present settings reserve more CPU than demand needs",
+		advice.BelowFloor:         "The present minimum is below the floor for availability and disruption budgets",
 		advice.NoRoomToGrow:       "The present maximum leaves too little room above the peak",
 		advice.FollowsRequest:     "A request changes, and the autoscaler with it",
 		advice.DiffersFromFormula: "Crane's formulas give other settings",

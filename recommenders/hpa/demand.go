@@ -15,6 +15,8 @@ const (
 	unknown = -1
 	// sustainedMinutes is how long a surge must last to count as a peak, however rare it is.
 	sustainedMinutes = 5
+	// atLimit is the share of its CPU limit from which a container is pressed against it.
+	atLimit = 0.9
 )
 
 // series is millicores by the minute, over all pods.
@@ -52,7 +54,7 @@ func newDemand(history usage.History, containers []advice.Container) *demand {
 	}
 	var sum float64
 	for i := range containers {
-		use, mean, seen := d.read(history, containers[i].Name)
+		use, mean, seen := d.read(history, &containers[i])
 		if !seen {
 			return nil
 		}
@@ -72,12 +74,16 @@ func newDemand(history usage.History, containers []advice.Container) *demand {
 func (d *demand) index(hour usage.Hour) int { return int(hour-d.start) * usage.MinutesPerHour }
 
 // read gathers one container's demand and its mean, which is never quite zero.
-func (d *demand) read(history usage.History, name string) (use series, mean float64, seen bool) {
+func (d *demand) read(history usage.History, container *advice.Container) (use series, mean float64, seen bool) {
 	use = slices.Repeat(series{unknown}, len(d.pods))
 	var sum, known int
+	pressed := math.MaxInt32
+	if limit := container.CPU.Limit; limit != nil && *limit > 0 {
+		pressed = int(atLimit * float64(limit.Milli()))
+	}
 	for i := range history.Slices {
 		slice := &history.Slices[i]
-		c := slice.Container(name)
+		c := slice.Container(container.Name)
 		if c == nil || c.Steady.ByMinute == nil {
 			continue
 		}
@@ -87,6 +93,10 @@ func (d *demand) read(history usage.History, name string) (use series, mean floa
 				continue
 			}
 			cpu := int(c.Steady.ByMinute.CPU[m])
+			if cpu >= pressed*int(pods) && c.Periods > 0 {
+				// The limit held use down, so demand was higher: by a guess, as much as the share of periods cut short.
+				cpu += int(float64(cpu) * min(1, float64(c.ThrottledPeriods)/float64(c.Periods)))
+			}
 			if c.Starting.ByMinute != nil {
 				cpu += servedWhileStarting(slice, c, m)
 			}

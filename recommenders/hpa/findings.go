@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	pinnedShare, pinnedMinutes = 0.01, 30
 	// untestedFactor is how far beyond any load that a pod has carried advice may go without a caution.
 	untestedFactor = 1.5
+	// nearLimit is the share of a CPU limit above which a minute's mean leaves little for the bursts within it.
+	nearLimit = 0.7
 )
 
 // presentFindings is what is wrong with today's autoscaler, whether or not there is advice.
@@ -96,6 +99,11 @@ func (s *study) planFindings(p plan, out *Result) (found []advice.Finding) {
 		found = append(found, advice.Findingf(advice.Caution, advice.ShortDemandHistory,
 			"The history of %s %s is under a week, so the replay may have missed its busiest day.", s.Workload.Kind, s.Workload.Name))
 	}
+	return slices.Concat(found, s.loadFindings(p), s.memoryTargetFindings(out.Containers))
+}
+
+// loadFindings is about what a plan asks of each pod's busiest container.
+func (s *study) loadFindings(p plan) (found []advice.Finding) {
 	main := s.Containers[s.demand.main]
 	load := min(s.loadAtTarget(p), s.demand.peak/float64(p.min)) * s.demand.shares[s.demand.main]
 	if seen := main.CPU.Max; seen != nil && load > untestedFactor*float64(seen.Milli()) {
@@ -104,13 +112,23 @@ func (s *study) planFindings(p plan, out *Result) (found []advice.Finding) {
 			main.Name, millis(tidy(load)), millis(int(seen.Milli()))))
 	}
 	request := p.requests[s.demand.main]
+	if limit := main.CPU.Limit; limit != nil && request > 0 && int(limit.Milli()) >= request && load > s.highestLoad()*s.demand.shares[s.demand.main] {
+		if s.limitFollows(s.demand.main) {
+			limit = new(usage.Millicores(request).Cores())
+		}
+		if share := load / float64(limit.Milli()); share > nearLimit {
+			found = append(found, advice.Findingf(advice.Caution, advice.TargetNearLimit,
+				"Container %s would run at %.0f%% of its CPU limit, so short bursts will be throttled: raise the limit, or lower autoscaler.maxTarget.",
+				main.Name, 100*share))
+		}
+	}
 	newlyExposed := s.active == nil || request < s.present.requests[s.demand.main]
 	if spike := main.CPU.StartupMax; spike != nil && newlyExposed && request > 0 && int(spike.Milli()) > 2*request {
 		found = append(found, advice.Findingf(advice.Caution, advice.StartupMayScale,
 			"Container %s uses up to %s of CPU as it starts, on a request of %s: keep it unready until then, or each start will add pods.",
 			main.Name, millis(int(spike.Milli())), millis(request)))
 	}
-	return append(found, s.memoryTargetFindings(out.Containers)...)
+	return found
 }
 
 func (s *study) memoryTargetFindings(containers []advice.Container) (found []advice.Finding) {

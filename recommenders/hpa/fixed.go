@@ -42,7 +42,7 @@ func (s *study) count() int {
 		return now
 	}
 	b := s.findBounds()
-	fewest := max(s.floor(now), s.sharedMemoryFloor(), roundUp(s.demand.peak/min(capacity*b.usable, b.threadLoad)))
+	fewest := max(s.floor(now), s.sharedMemoryFloor(), roundUp(s.demand.peak/min(capacity*b.usable, b.threadLoad, b.throttleLoad)))
 	if s.Previous != nil && valueOr(s.Previous.Replicas, now) == now {
 		earlier := valueOr(s.Previous.Autoscaler.Replicas, now)
 		if earlier >= fewest && earlier < now && earlier <= roundUp(float64(fewest)*(1+s.Threshold)) {

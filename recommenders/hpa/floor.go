@@ -2,6 +2,7 @@ package hpa
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	policyv1 "k8s.io/api/policy/v1"
@@ -18,6 +19,10 @@ const (
 	minLoadVariation = 0.03
 	// oneThread is the most that a single-threaded process uses, in millicores. Its helpers may add a little.
 	oneThread, oneThreadAndHelpers = 1000, 1100
+	// sharedMemoryMargin is what is left above the peak when fewer pods take over all of the memory.
+	sharedMemoryMargin = 1.05
+	// heavyThrottling is a share of all CFS periods.
+	heavyThrottling = 0.1
 )
 
 // floor is the fewest pods to advise, for a workload that has a minimum of so many today.
@@ -138,7 +143,7 @@ func (s *study) memorySafeLoad() float64 {
 	for _, c := range s.Containers {
 		r, measured := s.respond(c.Name, peakMemory)
 		switch room := memoryRoom(c); {
-		case !measured:
+		case !measured || c.Memory.OOMKills > 0:
 			return s.highestLoad()
 		case room > 0 && r.slope > 0:
 			most := r.highestLoad + (room-r.highest)/2/r.slope
@@ -165,6 +170,19 @@ func (s *study) threadSafeLoad() float64 {
 	return oneThread * float64(s.Settings.MaxTarget) / 100 / s.demand.shares[main]
 }
 
+// throttled reports whether a container's limit already cuts it short, so that its use understates its need.
+func throttled(c advice.Container) bool {
+	return c.CPU.Rule == advice.RuleThrottling || (c.CPU.Throttled != nil && *c.CPU.Throttled >= heavyThrottling)
+}
+
+// throttleSafeLoad gives throttled pods no more load than they have had.
+func (s *study) throttleSafeLoad() float64 {
+	if slices.ContainsFunc(s.Containers, throttled) {
+		return s.highestLoad()
+	}
+	return math.Inf(1)
+}
+
 // sharedMemoryFloor is the fewest pods that hold the memory if it all moves to them from those that go.
 func (s *study) sharedMemoryFloor() (floor int) {
 	for _, c := range s.Containers {
@@ -174,11 +192,11 @@ func (s *study) sharedMemoryFloor() (floor int) {
 				total = max(total, peakMemory(seen)*math.Round(h.pods))
 			}
 		}
-		if total == 0 {
+		if total == 0 || c.Memory.OOMKills > 0 {
 			return s.present.min
 		}
 		if room := memoryRoom(c); room > 0 {
-			floor = max(floor, roundUp(total/room))
+			floor = max(floor, roundUp(total*sharedMemoryMargin/room))
 		}
 	}
 	return floor

@@ -114,8 +114,8 @@ func gate(use series, forecastPeak float64, settings config.Autoscaler, leniency
 	flat = fluctuation*leniency < settings.MinFluctuation
 	switch peak := max(float64(slices.Max(use)), forecastPeak); {
 	case peak*leniency < settings.MinPeakCores*1000:
-		why = refuse(advice.TinyDemand, "Demand peaks at %s of CPU, and an autoscaler needs %s to be worth having.",
-			millis(roundUp(peak)), millis(roundUp(settings.MinPeakCores*1000)))
+		why = refuse(advice.TinyDemand, "Demand peaks at %dm of CPU over all pods, and an autoscaler is worth having from %dm.",
+			int(peak), roundUp(settings.MinPeakCores*1000))
 	case flat:
 		why = refuse(advice.FlatDemand, "Demand is flat: the busiest hour of the day is %.2f times the quietest, and an autoscaler needs %g.",
 			max(fluctuation, 1), settings.MinFluctuation)

@@ -92,7 +92,7 @@ func (s *study) withheld() (why *refusal, flat bool) {
 	}
 	kept := s.keptRequests()
 	name := s.lacking(s.cpu, kept)
-	if name == "" && s.requested(s.cpu[0], kept) == 0 {
+	if name == "" && s.podRequest == 0 && (kept[s.demand.main] == 0 || s.requested(s.cpu[0], kept) == 0) {
 		name = s.Containers[s.demand.main].Name
 	}
 	if name != "" {

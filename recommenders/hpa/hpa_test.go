@@ -104,7 +104,7 @@ func TestGatesDoNotHoldBackAnExistingAutoscaler(t *testing.T) {
 	s := newService(10, "1", flat(0.3)).autoscaled(10, 20, cpuAt(70))
 	s.Kind, s.Pods[0].Status.Conditions = cluster.KindStatefulSet, nil
 	r := s.advise()
-	expect(t, r, advice.Patch, advice.FollowsRequest)
+	expect(t, r, advice.Patch, advice.Overprovisioned)
 	between(t, "core-hours saved", 1-r.Autoscaler.Proposed.CoreHours/r.Autoscaler.Present.CoreHours, 0.9, 0.97)
 }
 
@@ -377,4 +377,44 @@ func TestAdviceForOtherSettingsIsForgotten(t *testing.T) {
 	s.previous = &advice.Workload{Containers: first.Containers, Autoscaler: first.Autoscaler}
 	s.autoscaled(3, 25, cpuAt(80))
 	expect(t, s.advise(), advice.None, advice.WellTuned)
+}
+
+func (s *service) limited(cpu string) *service {
+	s.Template.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu)}
+	return s
+}
+
+func (s *service) throttledFor(share func(minute int) float64) *service {
+	s.extra = func(r *usage.Recorder, at usage.Minute, m int) {
+		c := r.Container(at.Hour(), "app")
+		c.Periods, c.ThrottledPeriods = c.Periods+600, c.ThrottledPeriods+uint64(600*share(m))
+	}
+	return s
+}
+
+func TestUseAtTheLimitUnderstatesDemand(t *testing.T) {
+	wanted := daily(1, 6)
+	s := newService(4, "1", func(m int) float64 { return min(4, wanted(m)) }).limited("1")
+	s.throttledFor(func(m int) float64 { return 0.5 * float64(oneIf(wanted(m) > 4)) })
+	r := s.advise()
+	a := r.Autoscaler
+	between(t, "the cores that the maximum carries", float64(*a.MaxReplicas)*float64(r.request(0))/1000*float64(*a.TargetCPUUtilization)/100, 9, 11)
+}
+
+func TestThrottledPodsGetNoMoreLoad(t *testing.T) {
+	s := timid(cpuAt(40)).limited("1")
+	if r := s.advise(); *r.Autoscaler.TargetCPUUtilization < 75 || r.finding(advice.TargetNearLimit) == nil {
+		t.Errorf("want a high target with a caution: %v", r)
+	}
+	r := s.throttledFor(flat(0.4)).advise()
+	between(t, "the load at the target", r.request(0)*int(*r.Autoscaler.TargetCPUUtilization)/100, 350, 440)
+	between(t, "the request", r.request(0), 1000, 1500)
+}
+
+func TestPodsThatWereKilledGetNoMoreLoad(t *testing.T) {
+	for _, s := range []*service{timid(cpuAt(40)), newService(20, "1", flat(8))} {
+		in := s.input()
+		in.Containers[0].Memory.OOMKills = 1
+		between(t, "the request", Recommend(in).request(0), 400, 540)
+	}
 }

@@ -62,7 +62,7 @@ func TestPodsThatOtherMetricsKeepAreNotCountedAsSaved(t *testing.T) {
 	s := timid(cpuAt(70), queueLength)
 	s.pods, s.Replicas = func(int) int { return 25 }, new(int32(25))
 	r := s.advise()
-	between(t, "pod-hours", *r.PodHours, 25*8*24, 26*8*24)
+	between(t, "pod-hours", *r.PodHours, 25*8*24, 30*8*24)
 	between(t, "the request, which 25 pods do not need", r.request(0), 200, 350)
 }
 

@@ -14,21 +14,35 @@ const searchMarginPercent = 3
 // choice is a plan with the evidence from its search.
 type choice struct {
 	plan
-	why       string
-	coreHours float64
-	heldOut   *advice.HeldOut
+	why  string
+	cost float64
+	// cautiousCost is the least for half of the overload. Settings in place give way only to that, and not to a
+	// cheaper plan that passed by luck.
+	cautiousCost float64
+	heldOut      *advice.HeldOut
 }
 
 // choose finds the cheapest plan that holds. A smaller pod has to be cheaper by more than the threshold.
-func (s *study) choose(floor int, presentTrack track) choice {
+func (s *study) choose(floor int) choice {
 	var best choice
-	for i, size := range s.sizes(max(floor, s.podsForOtherMetrics(presentTrack))) {
+	for i, size := range s.sizes(max(floor, s.heldPods)) {
 		c := s.search(size.requests, floor)
-		if c.why = size.why; i == 0 || c.coreHours*(1+s.Threshold) < best.coreHours {
+		if c.why = size.why; i == 0 || c.cautiousCost < best.cost*(1-s.Threshold) {
 			best = c
 		}
 	}
 	return best
+}
+
+// cost is the millicore-minutes that a track reserves, with its count lifted to a plan's minimum.
+func (s *study) cost(tr track, p plan) float64 {
+	minimum, podMinutes := max(p.min, s.heldPods), 0
+	for _, c := range tr {
+		if c.asked > 0 {
+			podMinutes += max(int(c.asked), minimum)
+		}
+	}
+	return float64(podMinutes) * float64(s.reserved(p.requests))
 }
 
 // percents lists the targets to try, highest first, as percentages of what the tuned metric's containers request.
@@ -60,34 +74,41 @@ func (s *study) search(of requests, floor int) choice {
 	days := s.heldOutDays()
 	split := len(use) - days*minutesPerDay
 
-	var best plan
-	var heldOut *advice.HeldOut
-	bestCost, blindCost := math.MaxInt, math.MaxInt
+	best, blindCost := choice{cost: math.Inf(1), cautiousCost: math.Inf(1)}, math.Inf(1)
 	for _, percent := range s.percents(of) {
 		p := s.bounded(plan{requests: of, min: floor, target: s.spell(percent, of)})
 		tr := s.replay(p)
-		if tr.podMinutes(floor) >= bestCost {
+		if s.cost(tr, p) >= best.cautiousCost {
 			break // a lower target only costs more
 		}
 		early, late := s.overloads(tr[:split], use[:split], capacity), s.overloads(tr[split:], use[split:], capacity)
-		if blind := max(floor, early.minimumFor(share)); days > 0 {
-			if cost := tr[:split].podMinutes(blind); cost < blindCost {
-				blindCost, heldOut = cost, s.check(tr[split:], use[split:], capacity, blind)
-			}
+		p.min = max(floor, early.minimumFor(share))
+		if cost := s.cost(tr[:split], p); days > 0 && cost < blindCost {
+			blindCost, best.heldOut = cost, s.check(tr[split:], use[split:], capacity, p.min)
 		}
-		p.min = max(floor, early.plus(late).minimumFor(share), late.minimumFor(overloadTolerance*share))
-		if cost := tr.podMinutes(p.min); cost < bestCost && (p.min == floor || !s.scaler.sleeps()) {
-			best, bestCost = p, cost
+
+		whole := early.plus(late)
+		p.min = max(floor, whole.minimumFor(share), late.minimumFor(overloadTolerance*share))
+		if p.min > floor && s.scaler.sleeps() {
+			continue
 		}
-		if p.min == floor {
+		if cost := s.cost(tr, p); cost < best.cost {
+			best.plan, best.cost = p, cost
+		}
+		p.min = max(p.min, whole.minimumFor(share/overloadTolerance))
+		if best.cautiousCost = min(best.cautiousCost, s.cost(tr, p)); p.min == floor {
 			break
 		}
 	}
 	if best.requests == nil { // only a higher minimum would help, and that would end scaling to zero
-		best = plan{requests: of, min: floor, target: min(s.present.target, s.spell(s.percents(of)[0], of))}
+		best.plan = plan{requests: of, min: floor, target: min(s.present.target, s.spell(s.percents(of)[0], of))}
 	}
-	best, result := s.confirm(s.bounded(best))
-	return choice{plan: best, coreHours: result.coreHours(s.reserved(of)), heldOut: heldOut}
+	best.plan = s.confirm(s.bounded(best.plan))
+	best.cost = s.cost(s.replay(best.plan), best.plan)
+	if best.cautiousCost < best.cost || math.IsInf(best.cautiousCost, 1) {
+		best.cautiousCost = best.cost
+	}
+	return best
 }
 
 // heldOutDays is a quarter of the history, in whole days.
@@ -115,14 +136,14 @@ func (s *study) check(tr track, use series, capacity, minimum int) *advice.HeldO
 }
 
 // confirm replays a plan as it is, on the forecast and on the history, and raises its minimum until both hold.
-func (s *study) confirm(p plan) (plan, outcome) {
+func (s *study) confirm(p plan) plan {
 	if s.scaler.sleeps() {
-		return p, s.judge(s.replay(p), p)
+		return p
 	}
 	for p.min = max(p.min, s.minimumForForecast(p)); ; p.min += 1 + p.min/20 {
 		p = s.bounded(p)
 		if result := s.judge(s.replay(p), p); result.overloaded <= allowedMinutes(result.minutes, s.Settings.Overload) {
-			return p, result
+			return p
 		}
 	}
 }
@@ -158,16 +179,6 @@ func (s *study) maximum(p plan, growth float64) int {
 }
 
 func allowedMinutes(minutes int, share float64) int { return int(float64(minutes)*share + 1e-9) }
-
-// podMinutes is what the track would cost with a higher minimum.
-func (tr track) podMinutes(minimum int) (sum int) {
-	for _, c := range tr {
-		if c.asked > 0 {
-			sum += max(int(c.asked), minimum)
-		}
-	}
-	return sum
-}
 
 // overloads is a stretch of a replay, as far as it bears on the minimum.
 type overloads struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/recommenders/advice"
 	"plimsoll.dev/plimsoll/usage"
 )
 
@@ -28,16 +29,16 @@ type size struct {
 type bounds struct {
 	// usable is the highest share of its request that the average pod should run at.
 	usable float64
-	// memoryLoad and threadLoad are in millicores of total demand.
-	memoryLoad, threadLoad float64
+	// The loads are in millicores of total demand.
+	memoryLoad, threadLoad, throttleLoad float64
 }
 
-func (b bounds) load() float64 { return min(b.memoryLoad, b.threadLoad) }
+func (b bounds) load() float64 { return min(b.memoryLoad, b.threadLoad, b.throttleLoad) }
 
 func (s *study) findBounds() bounds {
 	return bounds{
 		usable:     min(float64(s.Settings.MaxTarget)/100, max(lowestUsable, 1/s.skew())),
-		memoryLoad: s.memorySafeLoad(), threadLoad: s.threadSafeLoad(),
+		memoryLoad: s.memorySafeLoad(), threadLoad: s.threadSafeLoad(), throttleLoad: s.throttleSafeLoad(),
 	}
 }
 
@@ -141,6 +142,9 @@ func (s *study) sizes(pods int) []size {
 		why := fmt.Sprintf("single pods outgrow the request, with a 95th percentile of %s", millis(roundUp(seen)))
 		return []size{with(max(s.perPod(d.main), tidy(seen)), why)}
 	}
+	if main := s.Containers[d.main]; throttled(main) && s.limitFollows(d.main) && s.perPod(d.main) > now {
+		return []size{with(s.perPod(d.main), "the limit throttles the container, and moves with the request")}
+	}
 
 	// A pod is never made so small that the peak needs more than twice the fewest pods.
 	carrying := func(level float64) (int, string) {
@@ -149,19 +153,35 @@ func (s *study) sizes(pods int) []size {
 			load, why = b.memoryLoad, "a pod's memory has no proven room for the load that the request is made for"
 		}
 		if b.threadLoad < load {
-			load, why = b.threadLoad, "no pod has used over one core, and a single thread could not reach the target"
+			load, why = b.threadLoad, "no pod has shown that it can use several cores, and one thread could never reach the target (autoscaler.multiCore says that it can)"
 		}
-		return max(smallestRequest, tidy(load*d.shares[d.main]/b.usable)), why
+		return max(smallestRequest, s.leastRequest(d.main), tidy(load*d.shares[d.main]/b.usable)), why
 	}
-	large, why := carrying(d.p95)
-	if float64(now) <= float64(large)*s.slack() {
-		return []size{with(now, "")}
-	}
-	all := []size{with(large, why)}
-	if small, why := carrying(d.median); float64(small)*s.slack() < float64(large) {
-		all = append(all, with(small, why))
+	all := []size{with(now, "")}
+	for _, level := range []float64{d.p95, d.median} {
+		smaller, why := carrying(level)
+		if float64(smaller)*s.slack() < float64(now) {
+			all, now = append(all, with(smaller, why)), smaller
+		} else if len(all) == 1 {
+			break // the fewest pods are needed in the busy hours
+		}
 	}
 	return all
+}
+
+// limitFollows reports whether a container's limit is going to move with its request.
+func (s *study) limitFollows(i int) bool {
+	cpu := s.Containers[i].CPU
+	return cpu.Rule == advice.RuleTiedToLimit || (cpu.Limit != nil && *cpu.Limit == cpu.PresentRequest())
+}
+
+// leastRequest is how far a request may shrink where that takes the limit along, or the container is throttled: per-pod
+// advice knows what bursts and start-up need.
+func (s *study) leastRequest(i int) int {
+	if s.limitFollows(i) || throttled(s.Containers[i]) {
+		return min(s.perPod(i), s.present.requests[i])
+	}
+	return 0
 }
 
 // sizeLesser fits the other containers to the load that the busiest one's request is made for. Each keeps its

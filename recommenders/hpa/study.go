@@ -50,6 +50,8 @@ type study struct {
 	behavior behavior
 	delay    int
 	bounds   bounds
+	// heldPods is the count that metrics other than CPU keep up, below which no setting saves anything.
+	heldPods int
 	// scratch is the latest replay, and replayed its plan if it was of one.
 	scratch  track
 	replayed plan

@@ -1,6 +1,7 @@
 package hpa
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,49 +17,59 @@ const overloadTolerance = 2
 // tune chooses by replay, and stays with the previous advice or the present settings for as long as they do well.
 // The reason says what is wrong with the present ones.
 func (s *study) tune(presentTrack track) (choice, advice.Reason) {
+	s.heldPods = s.podsForOtherMetrics(presentTrack)
 	floor := s.floor(s.present.min)
-	best := s.choose(floor, presentTrack)
+	best := s.choose(floor)
 	if raised := s.floor(best.min); raised > floor { // the next run would size the pods for this floor
-		best = s.choose(raised, presentTrack)
+		best = s.choose(raised)
 	}
 
-	reason := advice.DemandVaries
-	var present outcome
-	if s.scaler == s.active {
-		present, reason = s.judge(presentTrack, s.present), advice.FollowsRequest
-		if slices.Equal(s.present.requests, best.requests) {
-			reason = s.fault(s.present, present, best, floor)
-		} else if s.overloaded(present) {
-			reason = advice.Overloaded
-		}
+	reason, mayStay := advice.DemandVaries, s.requestsMayStay(best.requests)
+	switch {
+	case s.scaler != s.active:
+	case mayStay:
+		reason = s.fault(s.present, presentTrack, best, floor)
+	case s.overloaded(s.judge(presentTrack, s.present)):
+		reason = advice.Overloaded
+	default:
+		reason = advice.FollowsRequest
 	}
-	if previous, found := s.previousPlan(); found && s.stillSized(previous, best) &&
-		s.fault(previous, s.judge(s.replay(previous), previous), best, floor) == "" {
+	if previous, found := s.previousPlan(); found && s.stillSized(previous, best) && s.fault(previous, s.replay(previous), best, floor) == "" {
 		best.plan = previous
-		return best, reason
+		return best, cmp.Or(reason, s.Previous.Autoscaler.Reason)
 	}
 	switch reason {
 	case "":
 		best.plan = s.present
 	case advice.NoRoomToGrow:
 		// More room may be all that is needed.
-		if roomy := s.bounded(s.present); s.fault(roomy, s.judge(s.replay(roomy), roomy), best, floor) == "" {
+		if roomy := s.bounded(s.present); s.fault(roomy, s.replay(roomy), best, floor) == "" {
 			best.plan = roomy
 		}
 	}
 	return best, reason
 }
 
+// requestsMayStay reports whether the present requests are allowed, and differ from the best only in being larger.
+func (s *study) requestsMayStay(best requests) bool {
+	for i, now := range s.present.requests {
+		if best[i] > now || (!s.fixedSize(i) && now != s.allowed(i, now)) {
+			return false
+		}
+	}
+	return true
+}
+
 // fault is why a plan that is in place should give way to the best one, or empty.
-func (s *study) fault(p plan, result outcome, best choice, floor int) advice.Reason {
+func (s *study) fault(p plan, tr track, best choice, floor int) advice.Reason {
 	switch {
 	case p.max < s.maximum(p, math.Sqrt(s.Settings.Growth)):
 		return advice.NoRoomToGrow
-	case s.overloaded(result):
+	case s.overloaded(s.judge(tr, p)):
 		return advice.Overloaded
 	case p.min < floor:
 		return advice.BelowFloor
-	case result.coreHours(s.reserved(p.requests))*(1-s.Threshold) > best.coreHours:
+	case s.cost(tr, p)*(1-s.Threshold) > best.cautiousCost:
 		return advice.Overprovisioned
 	}
 	return ""
