@@ -16,6 +16,7 @@ CREATE VIEW reporting.workloads AS SELECT
         SELECT r.decision FROM plimsoll.reviews r
         WHERE r.workload_id = w.id AND r.ended_at IS NULL AND r.revision = w.revision
             AND (r.decision = 'Snoozed' AND r.until <= w.clock) IS NOT TRUE), 'Open') END AS review,
+    (SELECT r.note FROM plimsoll.reviews r WHERE r.workload_id = w.id AND r.ended_at IS NULL AND r.revision = w.revision) AS review_note,
     w.applied_revision,
     w.applied_at,
     round(w.realised::numeric, 2) AS realised_monthly_savings,
@@ -45,6 +46,7 @@ COMMENT ON COLUMN reporting.workloads.monthly_savings IS 'What applying the advi
 COMMENT ON COLUMN reporting.workloads.at_risk IS 'Whether some finding is a Risk.';
 COMMENT ON COLUMN reporting.workloads.revision IS 'A hash of the change to apply. NULL when there is none.';
 COMMENT ON COLUMN reporting.workloads.review IS 'Open, Approved, Rejected or Snoozed, for this revision. NULL when there is no change.';
+COMMENT ON COLUMN reporting.workloads.review_note IS 'The note of the decision on this revision.';
 COMMENT ON COLUMN reporting.workloads.applied_revision IS 'The advice that was last applied. NULL until the workload runs with advice, and after a revert.';
 COMMENT ON COLUMN reporting.workloads.applied_at IS 'The clock of the run that noticed it.';
 COMMENT ON COLUMN reporting.workloads.realised_monthly_savings IS 'What the old settings would cost less what the present ones do, in money per month.';
