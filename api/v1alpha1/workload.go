@@ -36,6 +36,9 @@ type ResourceAdvice struct {
 	// Request and Limit are as the pod template has them.
 	Request *resource.Quantity `json:"request,omitempty"`
 	Limit   *resource.Quantity `json:"limit,omitempty"`
+	// DefaultRequest and DefaultLimit are what a LimitRange gives the pods where the template says nothing.
+	DefaultRequest *resource.Quantity `json:"defaultRequest,omitempty"`
+	DefaultLimit   *resource.Quantity `json:"defaultLimit,omitempty"`
 	// RecommendedRequest and RecommendedLimit are what to run with: the present values when no change is worth making.
 	RecommendedRequest *resource.Quantity `json:"recommendedRequest,omitempty"`
 	RecommendedLimit   *resource.Quantity `json:"recommendedLimit,omitempty"`
@@ -49,6 +52,10 @@ type ResourceEvidence struct {
 	// Rule says what set the request, and Explanation says it in a sentence.
 	Rule        string `json:"rule,omitempty"`
 	Explanation string `json:"explanation,omitempty"`
+	// LimitExplanation says why the limit changes.
+	LimitExplanation string `json:"limitExplanation,omitempty"`
+	// AboveRequest is the share of the usage observed that was above the present request.
+	AboveRequest *float64 `json:"aboveRequest,omitempty"`
 	// CoveredHours counts the hours of the history in which some pod had samples.
 	CoveredHours int32 `json:"coveredHours"`
 	// P50, P95 and Max are observed over all pods, without margin.
@@ -98,12 +105,27 @@ type AutoscalerAdvice struct {
 
 // AutoscalerEvidence is the same demand replayed under today's settings and under the advised ones.
 type AutoscalerEvidence struct {
-	Present  *Replay `json:"present,omitempty"`
-	Proposed *Replay `json:"proposed,omitempty"`
+	Present  *Replay  `json:"present,omitempty"`
+	Proposed *Replay  `json:"proposed,omitempty"`
+	HeldOut  *HeldOut `json:"heldOut,omitempty"`
+	// StartupSeconds is how long the replay's pods take to become ready.
+	StartupSeconds *int32 `json:"startupSeconds,omitempty"`
 	// CycleHours is 24 or 168 when demand has such a period.
 	CycleHours int32 `json:"cycleHours,omitempty"`
 	// Schedule is absent unless scaling ahead of the cycle beats reacting.
 	Schedule []ScheduledMinimum `json:"schedule,omitempty"`
+	// ScheduleTarget is the CPU utilisation target that goes with the schedule.
+	ScheduleTarget *int32 `json:"scheduleTarget,omitempty"`
+	// ForecastPeak is the highest total CPU expected in the next cycle.
+	ForecastPeak *resource.Quantity `json:"forecastPeak,omitempty"`
+}
+
+// HeldOut is how the settings that were chosen without the history's last days fared on those days.
+type HeldOut struct {
+	Days              int32 `json:"days"`
+	Minutes           int32 `json:"minutes"`
+	OverloadedMinutes int32 `json:"overloadedMinutes"`
+	Passed            bool  `json:"passed"`
 }
 
 // Replay is how some settings fare on the workload's history.

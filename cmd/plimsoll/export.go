@@ -165,8 +165,7 @@ func publishedProposals(ctx context.Context, where config.Cluster, now time.Time
 	} else if err != nil {
 		return nil, err
 	}
-	for i := range inventory.Items {
-		object := &inventory.Items[i]
+	for _, object := range inventory.OnePerTarget() {
 		if w := kube.Workload(object); w != nil {
 			p := proposal{Workload: w, state: object.ReviewState(now)}
 			if object.Holds(v1alpha1.Approved, now) {

@@ -64,7 +64,7 @@ func (s *Store) Read(ctx context.Context, namespaces []string) (*Inventory, erro
 func (v *Inventory) add(object *v1alpha1.Recommendation) {
 	target := Target(object)
 	if other := v.own[target]; other != nil {
-		if other.Spec.Review != nil || object.Spec.Review == nil {
+		if !outranks(object, other) {
 			object, other = other, object
 		}
 		v.spare = append(v.spare, other)
@@ -107,6 +107,28 @@ func (s *Store) appendPage(ctx context.Context, items []v1alpha1.Recommendation,
 		}
 	}
 	return items, page.Metadata.Continue, err
+}
+
+// OnePerTarget is Items without doubles. Of several installations' objects for a target, it has the one on which a
+// person has decided, or else the one with the newest advice.
+func (v *Inventory) OnePerTarget() (objects []*v1alpha1.Recommendation) {
+	places := map[cluster.Key]int{}
+	for i := range v.Items {
+		object := &v.Items[i]
+		if place, seen := places[Target(object)]; !seen {
+			places[Target(object)], objects = len(objects), append(objects, object)
+		} else if outranks(object, objects[place]) {
+			objects[place] = object
+		}
+	}
+	return objects
+}
+
+func outranks(a, b *v1alpha1.Recommendation) bool {
+	if decided := a.Spec.Review != nil; decided != (b.Spec.Review != nil) {
+		return decided
+	}
+	return orZero(a.Status.Run).Time.After(orZero(b.Status.Run).Time.Time)
 }
 
 // Previous is the advice that this installation last published.

@@ -44,6 +44,7 @@ func TestDriftWritesNothingAndEvidenceStaysWithItsRevision(t *testing.T) {
 	run := func(drift int, change func(*advice.Workload), want Written) {
 		t.Helper()
 		w, nodes := withEvidence(withAutoscaler(r.workload("cart", 0.25), 70), drift), pool("general", "n1")
+		w.Autoscaler.Action = advice.Patch
 		w.Outcome = &advice.Outcome{Revision: "old", Since: monday.Add(time.Millisecond), After: &advice.Health{Hours: drift}}
 		w.Findings = append(w.Findings, advice.Findingf(advice.Note, advice.Reason(fmt.Sprint("Note", drift)), "a note"))
 		nodes.Score, nodes.CPURequests, nodes.Current.MonthlySavings, nodes.Current.Kept[0].Message = float64(drift), usage.Cores(drift), float64(drift), fmt.Sprint(drift)
@@ -68,6 +69,8 @@ func TestDriftWritesNothingAndEvidenceStaysWithItsRevision(t *testing.T) {
 		func(w *advice.Workload) { w.Containers[0].CPU.Request = new(usage.Cores(2)) },
 		func(w *advice.Workload) { *w = withEvidence(withAutoscaler(*w, 60), 7) },
 		func(w *advice.Workload) { w.APIVersion = "apps/v2" },
+		func(w *advice.Workload) { w.Autoscaler.Action = advice.Create },
+		func(w *advice.Workload) { w.Autoscaler.Action = advice.Create }, // the count that it replaces has moved
 	} {
 		if run(5+i, change, Written{Updated: 1, Unchanged: 1}); int(evidence()) != 5+i {
 			t.Errorf("change %d left the evidence of drift %d", i, evidence())
@@ -81,6 +84,7 @@ func TestPreviousAdviceComesBack(t *testing.T) {
 	scaled.Team, scaled.Containers[0].OtherResources = new("sales"), []string{"claims"}
 	scaled.Containers = append(scaled.Containers, advice.Container{Name: "mesh", Injected: true, Sidecar: true, Index: 2})
 	scaled.Containers[1].CPU.Reason, scaled.Containers[1].Memory.Request = advice.NoData, new(usage.Bytes(1e9+1))
+	scaled.Containers[1].CPU.DefaultRequest, scaled.Containers[1].CPU.DefaultLimit = new(usage.Cores(0.1)), new(usage.Cores(0.2))
 	health := advice.Health{
 		Hours: 300, OOMKillsPerDay: 1.0 / 3, Throttled: new(0.07), MeanReplicas: 2.5, MonthlyCost: 99.99, MeanCPU: 0.0004,
 		Requests: advice.Requests{CPU: 1.5, Memory: usage.GiB}, Scaling: &advice.Scaling{MinReplicas: 1, MaxReplicas: 4, TargetCPUUtilization: 50},
@@ -193,6 +197,13 @@ func TestOthersObjectsAreLeftAlone(t *testing.T) {
 	}
 	r.publish(r.result(r.workload("cart", 0.25), r.workload("till", 0.25)), Written{Created: 2})
 	r.publish(r.result(r.workload("cart", 0.25), r.workload("till", 0.25)), Written{Unchanged: 2})
+	r.review("deployment-till", `{"decision":"Rejected"}`)
+	versions["deployment-till"] = r.stored("deployment-till").ResourceVersion
+	inventory, err := r.Read(t.Context(), []string{r.namespace})
+	testenv.Must(t, err)
+	if chosen := inventory.OnePerTarget(); len(chosen) != 2 || !r.owns(chosen[0]) || chosen[1].Name != "deployment-till" {
+		t.Errorf("want the newest advice for cart and the rejected one for till, got %+v", chosen)
+	}
 	r.publish(r.result(), Written{Deleted: 2})
 	for name, version := range versions {
 		if r.stored(name).ResourceVersion != version {

@@ -41,7 +41,9 @@ func nextStatus(object *v1alpha1.Recommendation, fresh v1alpha1.RecommendationSt
 func adviceIn(status *v1alpha1.RecommendationStatus) v1alpha1.RecommendationStatus {
 	kept := v1alpha1.RecommendationStatus{Revision: status.Revision, Change: status.Change, Workload: status.Workload.DeepCopy(), NodePool: status.NodePool.DeepCopy()}
 	if w := kept.Workload; w != nil {
-		w.Replicas = nil // an autoscaler moves it all day, and the change has it where it matters
+		if w.Autoscaler.Action != string(advice.Create) && w.Autoscaler.Replicas == nil {
+			w.Replicas = nil // the advice does not replace it, and an autoscaler may move it all day
+		}
 		w.Autoscaler.Message, w.Autoscaler.Evidence = "", nil
 		if w.Autoscaler.Action != string(advice.None) {
 			w.Autoscaler.Reason = ""

@@ -64,7 +64,8 @@ func workloadSummary(w *advice.Workload) *v1alpha1.Summary {
 func toResource[T usage.Amount](r advice.Resource[T]) v1alpha1.ResourceAdvice {
 	q := advice.Quantity[T]
 	evidence := &v1alpha1.ResourceEvidence{
-		Rule: string(r.Rule), Explanation: brief(r.Explanation), CoveredHours: int32(r.CoveredHours),
+		Rule: string(r.Rule), Explanation: brief(r.Explanation), LimitExplanation: brief(r.LimitExplanation),
+		CoveredHours: int32(r.CoveredHours), AboveRequest: r.AboveRequest,
 		P50: q(r.P50), P95: q(r.P95), Max: q(r.Max), MaxAt: toTime(r.MaxAt),
 		MinAllowed: q(r.MinAllowed), MaxAllowed: q(r.MaxAllowed), Uncapped: q(r.Uncapped), LowerBound: q(r.LowerBound), UpperBound: q(r.UpperBound),
 	}
@@ -73,25 +74,37 @@ func toResource[T usage.Amount](r advice.Resource[T]) v1alpha1.ResourceAdvice {
 	}
 	return v1alpha1.ResourceAdvice{
 		Request: q(r.Request), Limit: q(r.Limit), RecommendedRequest: q(r.RecommendedRequest), RecommendedLimit: q(r.RecommendedLimit),
-		Reason: string(r.Reason), Evidence: evidence,
+		DefaultRequest: q(r.DefaultRequest), DefaultLimit: q(r.DefaultLimit), Reason: string(r.Reason), Evidence: evidence,
 	}
 }
 
 func toAutoscaler(a advice.Autoscaler) v1alpha1.AutoscalerAdvice {
-	advised := v1alpha1.AutoscalerAdvice{
+	return v1alpha1.AutoscalerAdvice{
 		Action: string(a.Action), Reason: string(a.Reason), Message: brief(a.Message), Replicas: a.Replicas,
 		MinReplicas: a.MinReplicas, MaxReplicas: a.MaxReplicas, TargetCPUUtilization: a.TargetCPUUtilization, Metrics: a.Metrics,
+		Evidence: autoscalerEvidence(a),
 	}
-	if a.Present != nil || a.Proposed != nil || a.Cycle != nil {
-		advised.Evidence = &v1alpha1.AutoscalerEvidence{Present: toReplay(a.Present), Proposed: toReplay(a.Proposed)}
+}
+
+func autoscalerEvidence(a advice.Autoscaler) *v1alpha1.AutoscalerEvidence {
+	if a.Present == nil && a.Proposed == nil && a.Cycle == nil {
+		return nil
 	}
-	if a.Cycle != nil {
-		advised.Evidence.CycleHours = int32(a.Cycle.PeriodHours)
-		for _, step := range a.Cycle.Schedule {
-			advised.Evidence.Schedule = append(advised.Evidence.Schedule, v1alpha1.ScheduledMinimum(step))
+	evidence := &v1alpha1.AutoscalerEvidence{Present: toReplay(a.Present), Proposed: toReplay(a.Proposed)}
+	if h := a.HeldOut; h != nil {
+		evidence.HeldOut = &v1alpha1.HeldOut{Days: int32(h.Days), Minutes: int32(h.Minutes), OverloadedMinutes: int32(h.OverloadedMinutes), Passed: h.Passed}
+	}
+	if a.StartupSeconds != nil {
+		evidence.StartupSeconds = new(int32(*a.StartupSeconds))
+	}
+	if c := a.Cycle; c != nil {
+		evidence.CycleHours, evidence.ScheduleTarget = int32(c.PeriodHours), c.ScheduleTarget
+		evidence.ForecastPeak = new(cluster.Quantity(usage.Cores(c.ForecastPeak)))
+		for _, step := range c.Schedule {
+			evidence.Schedule = append(evidence.Schedule, v1alpha1.ScheduledMinimum(step))
 		}
 	}
-	return advised
+	return evidence
 }
 
 func toReplay(r *advice.Replay) *v1alpha1.Replay {
@@ -186,6 +199,7 @@ func fromResource[T usage.Amount](r v1alpha1.ResourceAdvice, read func(*resource
 	}
 	return advice.Resource[T]{
 		Request: amount(r.Request), Limit: amount(r.Limit), Reason: advice.Reason(r.Reason),
+		DefaultRequest: amount(r.DefaultRequest), DefaultLimit: amount(r.DefaultLimit),
 		RecommendedRequest: amount(r.RecommendedRequest), RecommendedLimit: amount(r.RecommendedLimit),
 	}
 }

@@ -112,7 +112,7 @@ func readShop(t *testing.T, settings config.Settings) (map[string]usage.History,
 	for _, warning := range read.Warnings {
 		t.Log(warning)
 	}
-	return histories, config.ReadPath(read.Stats.Path), err
+	return histories, read.Stats.Path, err
 }
 
 // facts is what is known of a workload's history from how its world was made.

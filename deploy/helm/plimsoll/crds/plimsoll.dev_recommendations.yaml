@@ -1855,6 +1855,35 @@ spec:
                               a period.
                             format: int32
                             type: integer
+                          forecastPeak:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: ForecastPeak is the highest total CPU expected
+                              in the next cycle.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          heldOut:
+                            description: HeldOut is how the settings that were chosen
+                              without the history's last days fared on those days.
+                            properties:
+                              days:
+                                format: int32
+                                type: integer
+                              minutes:
+                                format: int32
+                                type: integer
+                              overloadedMinutes:
+                                format: int32
+                                type: integer
+                              passed:
+                                type: boolean
+                            required:
+                            - days
+                            - minutes
+                            - overloadedMinutes
+                            - passed
+                            type: object
                           present:
                             description: Replay is how some settings fare on the workload's
                               history.
@@ -1922,6 +1951,16 @@ spec:
                               - minReplicas
                               type: object
                             type: array
+                          scheduleTarget:
+                            description: ScheduleTarget is the CPU utilisation target
+                              that goes with the schedule.
+                            format: int32
+                            type: integer
+                          startupSeconds:
+                            description: StartupSeconds is how long the replay's pods
+                              take to become ready.
+                            format: int32
+                            type: integer
                         type: object
                       maxReplicas:
                         format: int32
@@ -2418,10 +2457,29 @@ spec:
                           description: ResourceAdvice is the advice for one resource
                             of one container.
                           properties:
+                            defaultLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            defaultRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: DefaultRequest and DefaultLimit are what
+                                a LimitRange gives the pods where the template says
+                                nothing.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
                             evidence:
                               description: ResourceEvidence is how the advice for
                                 a resource came about.
                               properties:
+                                aboveRequest:
+                                  description: AboveRequest is the share of the usage
+                                    observed that was above the present request.
+                                  type: number
                                 backtest:
                                   description: Backtest is the request that the history
                                     without its last days gives, and how those days
@@ -2451,6 +2509,10 @@ spec:
                                   format: int32
                                   type: integer
                                 explanation:
+                                  type: string
+                                limitExplanation:
+                                  description: LimitExplanation says why the limit
+                                    changes.
                                   type: string
                                 lowerBound:
                                   anyOf:
@@ -2579,10 +2641,29 @@ spec:
                           description: ResourceAdvice is the advice for one resource
                             of one container.
                           properties:
+                            defaultLimit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            defaultRequest:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: DefaultRequest and DefaultLimit are what
+                                a LimitRange gives the pods where the template says
+                                nothing.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
                             evidence:
                               description: ResourceEvidence is how the advice for
                                 a resource came about.
                               properties:
+                                aboveRequest:
+                                  description: AboveRequest is the share of the usage
+                                    observed that was above the present request.
+                                  type: number
                                 backtest:
                                   description: Backtest is the request that the history
                                     without its last days gives, and how those days
@@ -2612,6 +2693,10 @@ spec:
                                   format: int32
                                   type: integer
                                 explanation:
+                                  type: string
+                                limitExplanation:
+                                  description: LimitExplanation says why the limit
+                                    changes.
                                   type: string
                                 lowerBound:
                                   anyOf:
