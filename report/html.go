@@ -66,6 +66,7 @@ type htmlRow struct {
 	Name      string `json:"name"`
 	Team      string `json:"team"`
 	Risk      bool   `json:"risk"`
+	Urgency   int    `json:"urgency"`
 	Caution   bool   `json:"caution"`
 	Change    bool   `json:"change"`
 	NoAdvice  string `json:"noAdvice"`
@@ -107,9 +108,9 @@ func writeHTML(out io.Writer, view *advice.Result, all int, options Options) err
 			return err
 		}
 		page.Rows, page.Details = append(page.Rows, rowOf(w)), append(page.Details, detail)
-		if w.AtRisk() {
-			page.Risks = append(page.Risks, htmlRisk{w.String(), w.Namespace, words.Target(w.Key), findings(w, advice.Risk)})
-		}
+	}
+	for _, w := range mostUrgentFirst(view.Workloads) {
+		page.Risks = append(page.Risks, htmlRisk{w.String(), w.Namespace, words.Target(w.Key), findings(w, advice.Risk)})
 	}
 	page.Risks, page.MoreRisks = first(page.Risks, openRisks)
 	page.addNodes(view.NodePlan)
@@ -127,7 +128,7 @@ func rowOf(w *advice.Workload) htmlRow {
 	now, advised := w.PodRequests()
 	row := htmlRow{
 		ID: w.String(), Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Team: orZero(w.Team),
-		Risk: w.AtRisk(), Caution: needsCaution(w), Change: hasChange(w),
+		Risk: w.AtRisk(), Urgency: urgency(w), Caution: needsCaution(w), Change: hasChange(w),
 		CPU: podRequestText(now.CPU, advised.CPU), Memory: podRequestText(now.Memory, advised.Memory), Replicas: replicasText(w),
 		CPUFreed: ByCPU.weight(w), MemoryFreed: ByMemory.weight(w), Cost: w.MonthlyCost, Savings: w.MonthlySavings,
 	}

@@ -28,8 +28,7 @@ const (
 	HTML  Format = "html"
 )
 
-// Formats lists the formats, for completion.
-var Formats = []Format{Table, JSON, YAML, CSV, HTML}
+var formats = []Format{Table, JSON, YAML, CSV, HTML}
 
 func (f Format) String() string { return string(f) }
 
@@ -37,7 +36,7 @@ func (f Format) String() string { return string(f) }
 func (Format) Type() string { return "format" }
 
 // Set implements pflag.Value.
-func (f *Format) Set(value string) error { return choose(f, value, Formats) }
+func (f *Format) Set(value string) error { return choose(f, value, formats) }
 
 // NeedsTimelines reports whether the format draws usage over time.
 func (f Format) NeedsTimelines() bool { return f == HTML }
@@ -55,8 +54,7 @@ const (
 	ByName    Sort = "name"
 )
 
-// Sorts lists the orders, for completion.
-var Sorts = []Sort{BySavings, ByCost, ByCPU, ByMemory, ByRisk, ByName}
+var sorts = []Sort{BySavings, ByCost, ByCPU, ByMemory, ByRisk, ByName}
 
 func (s Sort) String() string { return string(s) }
 
@@ -64,7 +62,7 @@ func (s Sort) String() string { return string(s) }
 func (Sort) Type() string { return "order" }
 
 // Set implements pflag.Value.
-func (s *Sort) Set(value string) error { return choose(s, value, Sorts) }
+func (s *Sort) Set(value string) error { return choose(s, value, sorts) }
 
 func choose[T ~string](target *T, value string, choices []T) error {
 	if !slices.Contains(choices, T(value)) {
@@ -139,8 +137,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	if o.Format == "" {
 		o.Format = Table
 	}
-	flags.VarP(&o.Format, "output", "o", "what to print: "+oneOf(Formats))
-	flags.Var(&o.Sort, "sort", "order of the workloads: "+oneOf(Sorts)+" (savings in the table and with --top, else name)")
+	flags.VarP(&o.Format, "output", "o", "what to print: "+oneOf(formats))
+	flags.Var(&o.Sort, "sort", "order of the workloads: "+oneOf(sorts)+" (savings in the table and with --top, else name)")
 	flags.Var(&o.Top, "top", "show only the first N workloads, or all (10 in the table, else all)")
 	o.Filter.AddFlags(flags)
 }
@@ -148,10 +146,10 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 // Validate reports a bad option as a fault in the command line.
 func (o *Options) Validate() error {
 	switch {
-	case o.Format != "" && !slices.Contains(Formats, o.Format):
-		return config.Invalid(fmt.Errorf("--output is %q: choose %s", o.Format, oneOf(Formats)))
-	case o.Sort != "" && !slices.Contains(Sorts, o.Sort):
-		return config.Invalid(fmt.Errorf("--sort is %q: choose %s", o.Sort, oneOf(Sorts)))
+	case o.Format != "" && !slices.Contains(formats, o.Format):
+		return config.Invalid(fmt.Errorf("--output is %q: choose %s", o.Format, oneOf(formats)))
+	case o.Sort != "" && !slices.Contains(sorts, o.Sort):
+		return config.Invalid(fmt.Errorf("--sort is %q: choose %s", o.Sort, oneOf(sorts)))
 	case o.Top < 0:
 		return config.Invalid(fmt.Errorf("--top is %d: give a number of rows, or all", o.Top))
 	}

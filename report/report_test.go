@@ -36,11 +36,22 @@ func parse(args string) (options Options, err error) {
 
 func TestTablePutsRisksFirstAndKeepsTheTotalsApart(t *testing.T) {
 	inOrder(t, written(t, fleet(12, 10), Options{}),
-		"Cluster east: 14 days of history to 2026-03-09 00:00 UTC", "12 workloads: 2 at risk, 12 with a change",
+		"Cluster east: the 14 days to 2026-03-09 00:00 UTC", "12 workloads: 2 at risk, 12 with a change",
 		"At risk", "deployment/app-0010 Container main ran out of memory 3 times.", "Advice: CPU request 1 -> 250m",
 		"Largest savings", "data statefulset/app-0012 main 1 -> 250m 1Gi -> 400Mi 4 -> HPA 2-9 at 70% 120 proxy", "app-0011", "app-0003",
 		"and 2 more, which together save 30 a month", "general 10", "0 2 777", "400 PodDisruptionBudget shop/auth",
 		"Requests freed 780", "Nodes that can go 777 2 of 10 nodes", "Don't add the two", "plimsoll explain deployment/app-0010 -n data")
+}
+
+func TestOOMKillsComeBeforeOtherRisks(t *testing.T) {
+	result := fleet(100, 5)
+	for i := range result.Workloads {
+		if w := &result.Workloads[i]; w.Name == "app-0005" {
+			w.Containers[0].Memory.OOMKills = 1
+		}
+	}
+	inOrder(t, written(t, result, Options{}), "At risk", "app-0005", "app-0100", "and 10 more at risk")
+	inOrder(t, written(t, result, Options{Format: HTML}), "Fix these first", "app-0005", "app-0100", "with 15 more")
 }
 
 func TestTableSaysWhatIsMissing(t *testing.T) {
@@ -56,7 +67,7 @@ func TestTableSaysWhatIsMissing(t *testing.T) {
 
 func TestEveryFormatTakesAnEmptyResult(t *testing.T) {
 	bare := &advice.Result{Workloads: []advice.Workload{{}}}
-	for _, format := range Formats {
+	for _, format := range formats {
 		for _, result := range []*advice.Result{{}, bare} {
 			if written(t, result, Options{Format: format, Top: All}) == "" {
 				t.Errorf("%s printed nothing", format)
@@ -209,7 +220,7 @@ func TestExplainTellsTheEvidence(t *testing.T) {
 	w.Outcome = &advice.Outcome{Revision: "abc", Since: now, Before: advice.Health{Hours: 100}, After: &advice.Health{Hours: 30, OOMKillsPerDay: 2}, Regressed: true}
 	result.Workloads = []advice.Workload{w}
 	inOrder(t, explained(t, result, Options{}),
-		"Deployment app-0015 in shop", "saves 150 a month", "main CPU request 1 -> 250m", "HPA app-0015 none -> 2-9", "Risk Container main ran out",
+		"Deployment app-0015 in shop", "saves 150 a month", "main CPU request 1 -> 250m", "new HPA app-0015 with 2-9", "Risk Container main ran out",
 		"CPU of container main", "It covers the highest use seen, with a margin. (Peak)", "95th percentile 125m, peak 250m in the hour from 2026-03-08 12:00 UTC",
 		"312 hours", "last 3 days the advice would have been 250m, and usage then exceeded it 1.5% of the time", "╌ request 1", "advised 250m", "····",
 		"Feb 23 00:00 Mar 9 00:00 UTC", "Memory of sidecar proxy", "Create HPA app-0015", "Core-hours reserved 2,688 510", "Minutes overloaded 0 7",

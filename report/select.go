@@ -76,10 +76,37 @@ func sortWorkloads(workloads []advice.Workload, order Sort) {
 	slices.SortFunc(workloads, func(a, b advice.Workload) int {
 		byRisk := 0
 		if order == ByRisk {
-			byRisk = cmp.Compare(len(findings(&b, advice.Risk)), len(findings(&a, advice.Risk)))
+			byRisk = cmp.Compare(urgency(&b), urgency(&a))
 		}
 		return cmp.Or(byRisk, cmp.Compare(order.weight(&b), order.weight(&a)), a.Compare(b.Key))
 	})
+}
+
+// urgency ranks risks: OOM kills, then a regression after advice, then how many there are. It is zero without any.
+func urgency(w *advice.Workload) int {
+	const regression, oomKill = 100, 1000
+	rank := min(len(findings(w, advice.Risk)), regression-1)
+	if rank == 0 {
+		return 0
+	}
+	if w.Outcome != nil && w.Outcome.Regressed {
+		rank += regression
+	}
+	for _, c := range w.Containers {
+		rank += oomKill * c.Memory.OOMKills
+	}
+	return rank
+}
+
+// mostUrgentFirst picks the workloads at risk. Equals keep their order.
+func mostUrgentFirst(workloads []advice.Workload) (atRisk []*advice.Workload) {
+	for i := range workloads {
+		if workloads[i].AtRisk() {
+			atRisk = append(atRisk, &workloads[i])
+		}
+	}
+	slices.SortStableFunc(atRisk, func(a, b *advice.Workload) int { return cmp.Compare(urgency(b), urgency(a)) })
+	return atRisk
 }
 
 // weight is larger for the workloads that come first.

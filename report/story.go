@@ -156,9 +156,13 @@ func addResource[T usage.Amount](ch *chapter, r advice.Resource[T], backtestUnit
 		if b.Exceeded > 0 {
 			exceeded = "exceeded it " + words.Percent(b.Exceeded) + " " + backtestUnit
 		}
-		ch.add("Backtest", "Without the last %s the advice would have been %s, and usage then %s.",
-			words.Count(b.HeldOutDays, "day"), words.Exact(&b.Request), exceeded)
+		ch.add("Backtest", "Without %s the advice would have been %s, and usage then %s.",
+			lastDays(b.HeldOutDays), words.Exact(&b.Request), exceeded)
 	}
+}
+
+func lastDays(days int) string {
+	return "the last " + strings.TrimPrefix(words.Count(days, "day"), "1 ")
 }
 
 func moveOrStay[T usage.Amount](now, advised *T) string {

@@ -29,8 +29,8 @@ func autoscalerChapter(w *advice.Workload) chapter {
 		if !h.Passed {
 			then = ", which is too many, so the advice is stricter."
 		}
-		ch.add("Backtest", "Settings chosen without the last %s were overloaded in %s of their %s%s",
-			words.Count(h.Days, "day"), words.Number(h.OverloadedMinutes), words.Count(h.Minutes, "minute"), then)
+		ch.add("Backtest", "Settings chosen without %s were then overloaded in %s of %s%s",
+			lastDays(h.Days), words.Number(h.OverloadedMinutes), words.Count(h.Minutes, "minute"), then)
 	}
 	if a.StartupSeconds != nil {
 		ch.add("Start-up", "In the replay a pod takes %s to become ready.", words.Count(*a.StartupSeconds, "second"))

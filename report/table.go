@@ -20,13 +20,10 @@ const (
 
 // writeTable writes the sorted workloads of view, which were picked from so many in all.
 func writeTable(p *page, view *advice.Result, all int, options Options) {
-	var atRisk, changes []*advice.Workload
+	atRisk := mostUrgentFirst(view.Workloads)
+	var changes []*advice.Workload
 	for i := range view.Workloads {
-		w := &view.Workloads[i]
-		if w.AtRisk() {
-			atRisk = append(atRisk, w)
-		}
-		if hasChange(w) || options.Top == All {
+		if w := &view.Workloads[i]; hasChange(w) || options.Top == All {
 			changes = append(changes, w)
 		}
 	}
@@ -56,7 +53,7 @@ func (p *page) overview(view *advice.Result, all int) {
 }
 
 func historyText(run advice.Run) string {
-	return words.Length(run.Now.Sub(run.HistoryStart)) + " of history to " + words.Time(run.Now)
+	return "the " + words.Length(run.Now.Sub(run.HistoryStart)) + " to " + words.Time(run.Now)
 }
 
 func (p *page) warnings(run advice.Run) {

@@ -101,6 +101,9 @@ func (a *app) export(ctx context.Context, where config.Cluster, f exportFlags, n
 	if err != nil {
 		return err
 	}
+	if len(proposals) == 0 && f.from == "" {
+		a.tell("There is no Recommendation for a workload: check --context and -n, and that the job runs with --publish.")
+	}
 	var items []export.Item
 	unapproved := 0
 	for _, p := range proposals {

@@ -178,4 +178,12 @@ func TestTheAPIServerTakesThePatches(t *testing.T) {
 	follow(dir, func(name string) bool { return name == kustomizationFile })
 	c.Kubectl(t, "apply", "-k", dir)
 	check(t, live(), onServer, forward)
+
+	// Under server-side apply the pods stay if a second manager shares the count, as docs/gitops.md says.
+	c.Kubectl(t, "delete", "deployment/cart", "-n", "shop")
+	c.Kubectl(t, "apply", "--server-side", "--force-conflicts", "-k", filepath.Join(repo, "base"))
+	put(t, filepath.Join(repo, "count.yaml"), "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: cart, namespace: shop}\nspec: {replicas: 6}\n")
+	c.Kubectl(t, "apply", "--server-side", "--field-manager", "handover-to-hpa", "-f", filepath.Join(repo, "count.yaml"))
+	c.Kubectl(t, "apply", "--server-side", "--force-conflicts", "-k", dir)
+	check(t, live(), append(onServer[:1:1], expected...), forward)
 }

@@ -100,6 +100,8 @@ type Export struct {
 func Build(items []Item, options Options) (*Export, error) {
 	items = slices.DeleteFunc(slices.Clone(items), func(i Item) bool { return i.Change.Empty() })
 	slices.SortStableFunc(items, func(a, b Item) int { return a.Compare(b.Key) })
+	// Two installations can publish the same advice.
+	items = slices.CompactFunc(items, func(a, b Item) bool { return a.Key == b.Key && a.Change.Revision() == b.Change.Revision() })
 	e := &Export{}
 	e.divide(items)
 

@@ -96,7 +96,7 @@ func TestAChangeGoesWholeOrNotAtAll(t *testing.T) {
 	if len(built.Patched) != 0 || len(built.Manual) != 4 || len(built.Files) != 2 {
 		t.Fatalf("%d patched, %d manual, %d files", len(built.Patched), len(built.Manual), len(built.Files))
 	}
-	if summary := string(built.Files[1].Content); !strings.Contains(summary, "`HPA cart none -> 2-12 at 70% CPU`") || !strings.Contains(summary, "**0 a month**") {
+	if summary := string(built.Files[1].Content); !strings.Contains(summary, "`new HPA cart with 2-12 pods at 70% CPU`") || !strings.Contains(summary, "**0 a month**") {
 		t.Errorf("the summary lacks the manual change, or counts its savings:\n%s", summary)
 	}
 }

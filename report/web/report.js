@@ -34,7 +34,7 @@
     memory: largestFirst("memoryFreed"),
     cost: largestFirst("cost"),
     savings: largestFirst("savings"),
-    risk: largestFirst("risk"),
+    risk: largestFirst("urgency"),
   };
   let sort = byId("workloads").dataset.sort;
   let direction = orders[sort].first;
@@ -52,7 +52,7 @@
 
   function tableRow(row) {
     const badge = (tone, text) => element("span", { class: "badge " + tone }, text);
-    const move = (label, text) => element("td", { "data-label": label, class: text.includes("->") ? "move" : "move quiet" }, arrows(text));
+    const move = (label, text) => element("td", { "data-label": label, class: text.includes("->") ? "" : "quiet" }, arrows(text));
     const tone = row.savings > 0 ? "good" : row.savings < 0 ? "warn" : "quiet";
     return element("tr", {},
       element("td", {}, element("a", { href: link(row) }, row.name),
@@ -110,6 +110,7 @@
     byId("all-risks")?.addEventListener("click", () => {
       filters.reset();
       filters.elements.only.value = "risk";
+      [sort, direction] = ["risk", orders.risk.first];
       refilter();
     });
     drawTable();
@@ -139,7 +140,8 @@
     const times = data[0].map((_, i) => start + i * chart.series[0].hours * 3600);
     const axis = { stroke: colour("quiet"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false }, font: "11px system-ui, sans-serif" };
     const line = ({ label, role }) => ({ label, stroke: colour(role), points: { show: false } });
-    const isolated = (u, index) => u.data[index].flatMap((v, i, all) => (v !== null && (all[i - 1] ?? all[i + 1] ?? null) === null ? [i] : []));
+    // A job's hour or two is too short to show as a line.
+    const isolated = (u, index) => u.data[index].flatMap((v, i, all) => (v !== null && (all[i - 2] ?? all[i + 2] ?? null) === null ? [i] : []));
     return new uPlot({
       width: figure.clientWidth,
       height: 180,
@@ -156,7 +158,7 @@
           width: 1.25,
           fill: series.role === "used" ? colour("used") + "22" : undefined,
           paths: series.role === "present" || series.role === "proposed" ? uPlot.paths.stepped({ align: 1 }) : undefined,
-          points: { show: false, filter: isolated, size: 4, fill: colour(series.role) }, // a job's hour has no neighbour to draw a line to
+          points: { show: false, filter: isolated, size: 4, fill: colour(series.role) },
           value: (_, v) => (v === null ? "" : spell(v)),
         })),
         ...chart.marks.map((mark) => ({ ...line(mark), width: 2, dash: mark.role === "present" ? [6, 5] : undefined, value: () => "" })),

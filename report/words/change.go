@@ -17,9 +17,14 @@ type Step struct {
 	Of       string
 	What     string
 	From, To string
+	// whole is true for an object, which is not there when its value is Unset.
+	whole bool
 }
 
 func (s Step) String() string {
+	if s.whole && s.From == Unset {
+		return "new " + s.What + " with " + s.To
+	}
 	return strings.TrimSpace(s.Of + " " + s.What + " " + Move(s.From, s.To))
 }
 
@@ -41,7 +46,7 @@ func Steps(change v1alpha1.Change) []Step {
 		steps = append(steps, Step{What: "replicas", From: fmt.Sprint(r.From), To: fmt.Sprint(r.To)})
 	}
 	if a := change.Autoscaler; a != nil {
-		steps = append(steps, Step{What: AutoscalerKind(a.Object.Kind) + " " + a.Object.Name, From: Settings(a.From), To: Settings(&a.To)})
+		steps = append(steps, Step{What: AutoscalerKind(a.Object.Kind) + " " + a.Object.Name, From: Settings(a.From), To: Settings(&a.To), whole: true})
 	}
 	return steps
 }
@@ -58,7 +63,7 @@ func AutoscalerKind(kind string) string {
 	return strings.Replace(kind, "HorizontalPodAutoscaler", "HPA", 1)
 }
 
-// Settings spells an autoscaler's bounds and utilisation targets, such as "2-10 at 70% CPU".
+// Settings spells an autoscaler's bounds and utilisation targets, such as "2-10 pods at 70% CPU".
 func Settings(s *v1alpha1.AutoscalerSettings) string {
 	if s == nil {
 		return Unset
@@ -80,7 +85,7 @@ func Settings(s *v1alpha1.AutoscalerSettings) string {
 	for _, t := range s.Triggers {
 		add(corev1.ResourceName(t.Type), &t.Utilization)
 	}
-	text := fmt.Sprintf("%d-%d", s.MinReplicas, s.MaxReplicas)
+	text := fmt.Sprintf("%d-%d pods", s.MinReplicas, s.MaxReplicas)
 	if len(targets) > 0 {
 		text += " at " + strings.Join(targets, " and ")
 	}
