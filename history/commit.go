@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"math/bits"
@@ -55,6 +56,8 @@ type member struct {
 }
 
 func (s *sheet) commitWorkload(into *usage.Recorder, pods []*podUsage) {
+	// In this order, each pod's peak goes at the end of its hour's sorted list.
+	slices.SortFunc(pods, func(a, b *podUsage) int { return cmp.Compare(a.pod.name, b.pod.name) })
 	// members holds each container's by the hour, so that the work does not grow with pods times hours.
 	members := make([]map[string][]*member, s.page.span.Hours())
 	for i, u := range pods {

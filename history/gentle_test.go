@@ -67,6 +67,24 @@ func TestASampleLimitIsAskedForOrLearnt(t *testing.T) {
 	}
 }
 
+func TestTheSurveyNarrowsUnderALimitOnSeries(t *testing.T) {
+	w := world.New(1)
+	w.Scrape = 5 * minute
+	set := w.Workload(world.Spec{Name: "db", Kind: "StatefulSet"}) // every name ends in a digit
+	for range 40 {
+		set.AddPod(world.Life{Start: -hour}).Use(0.25, mi)
+	}
+	r := serve(t, w).by(config.ReadPromQL)
+	got := r.through(t, func(c call) {
+		if query := c.form.Get("query"); strings.Contains(query, cpuMetric) && !strings.Contains(query, "pod=") {
+			http.Error(c, "the query exceeded the maximum number of series", http.StatusUnprocessableEntity)
+			return
+		}
+		c.pass()
+	}).whole(t)
+	same(t, got, r.whole(t))
+}
+
 func TestASeriesLimitCutsByName(t *testing.T) {
 	got := messy(t).by(config.ReadPromQL).only("dups").through(t, func(c call) {
 		body := c.fetch()

@@ -140,7 +140,7 @@ func (r *run) fill(ctx context.Context, b batch, g gap) error {
 		return err
 	}
 	t := newTarget(r, b, g, roll)
-	if len(t.pods) > 0 {
+	if len(t.namespaces) > 0 {
 		err = worse(err, r.inPages(&r.load, page{span: g.span, names: t.names}, t.cost, func(p page) error { return t.read(ctx, p) }))
 	}
 	if err == nil {

@@ -65,7 +65,11 @@ func (c *census) roll() *roll {
 	for _, w := range c.group.workloads {
 		for _, live := range w.Pods {
 			created := live.CreationTimestamp.UnixMilli()
-			extend(podKey{live.Namespace, live.Name}, usage.Span{From: max(c.span.From, hourOf(created)), To: c.span.To})
+			life := c.span // without owner series, it also stands for the pods before it, which are read but not known
+			if len(c.sightings) > 0 {
+				life.From = max(life.From, hourOf(created))
+			}
+			extend(podKey{live.Namespace, live.Name}, life)
 			// A pod may be too new for kube-state-metrics to have seen that its name has another owner.
 			about := subject{object: cluster.Key{Namespace: live.Namespace, Kind: cluster.KindPod, Name: live.Name}}
 			if line := owners.timelines[about]; len(line) > 0 && line[len(line)-1].after < created {

@@ -49,6 +49,8 @@ func newTarget(r *run, b batch, g gap, pods *roll) *target {
 	t.namespaces = slices.Compact(t.namespaces)
 	if len(g.ledgers) < len(b.group.workloads) {
 		t.names = withPrefixes(prefixes)
+	} else {
+		t.namespaces = b.group.namespaces
 	}
 	return t
 }

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	attempts = 5
+	attempts         = 5
+	optionalAttempts = 3
 	// throttledAttempts is higher because a 429 says that the server works.
 	throttledAttempts = 9
 	longestRetryAfter = 5 * time.Minute
@@ -89,7 +90,7 @@ type request struct {
 	header  http.Header
 	body    []byte
 	consume func(header http.Header, body io.Reader) error
-	// optional requests get one retry, and their failure says nothing of the server's health.
+	// optional requests get fewer attempts, and their failure says nothing of the server's health.
 	optional bool
 }
 
@@ -111,7 +112,7 @@ func (c *Client) send(ctx context.Context, r request) error {
 		if f.status == http.StatusTooManyRequests {
 			allowed = throttledAttempts
 		} else if r.optional {
-			allowed = 2
+			allowed = optionalAttempts
 		}
 		if f.stalled || f.lasting || attempt >= allowed || f.retryAfter > longestRetryAfter {
 			if !r.optional {

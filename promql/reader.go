@@ -82,7 +82,8 @@ func (r *Reader) read(ctx context.Context, q Query, visit visitor) error {
 	}
 	if r.remote.Load() {
 		err := r.client.remoteRead(ctx, s, q.From, q.To, q.Detail, reduce)
-		if err == nil || ctx.Err() != nil || r.client.settings.Read == config.ReadRemote {
+		oversized := errors.Is(err, ErrTooLarge) && !Stalled(err)
+		if err == nil || oversized || ctx.Err() != nil || r.client.settings.Read == config.ReadRemote {
 			return err
 		}
 		r.remote.Store(false)

@@ -174,19 +174,32 @@ func (s *surveyor) collect(send func(visitor) error) (rows []Series) {
 	return rows
 }
 
-// askOrNarrow asks about all namespaces or, if that is too much, about ever fewer. The format takes a range selector.
+// askOrNarrow asks about all series or, if that is too much, about some. The format takes a range selector.
 func (s *surveyor) askOrNarrow(ctx context.Context, format string, selected selection, source Source) []Series {
-	rows := s.ask(ctx, fmt.Sprintf(format, selected.over(s.length)))
-	names := s.labelsOf(source)
-	for few := s.scope.Namespaces[:min(16, len(s.scope.Namespaces))]; errors.Is(s.err, ErrTooLarge) && len(few) > 0; few = few[:len(few)/4] {
-		s.err = nil
-		rows = s.ask(ctx, fmt.Sprintf(format, selected.with(oneOf(names.Namespace, few)).over(s.length)))
+	ask := func(narrowing ...*labels.Matcher) []Series {
+		return s.ask(ctx, fmt.Sprintf(format, selected.with(narrowing...).over(s.length)))
 	}
-	// What remains is to take a part of the pods.
-	for part, more := (NameFilter{}), true; errors.Is(s.err, ErrTooLarge) && more; {
-		_, part, more = part.Halves()
+	rows := ask()
+	if !errors.Is(s.err, ErrTooLarge) {
+		return rows
+	}
+	names := s.labelsOf(source)
+	if few := s.scope.Namespaces[:min(16, len(s.scope.Namespaces))]; len(few) > 0 {
 		s.err = nil
-		rows = s.ask(ctx, fmt.Sprintf(format, selected.with(part.matchers(names.Pod)...).over(s.length)))
+		if rows = ask(oneOf(names.Namespace, few)); len(rows) > 0 || (s.err != nil && !errors.Is(s.err, ErrTooLarge)) {
+			return rows
+		}
+	}
+	// What remains is to take ever fewer pods. Where one half has none, they are in the other.
+	for first, second, more := (NameFilter{}).Halves(); more; first, second, more = first.Halves() {
+		s.err = nil
+		if rows = ask(first.matchers(names.Pod)...); len(rows) == 0 && s.err == nil {
+			first = second
+			rows = ask(first.matchers(names.Pod)...)
+		}
+		if !errors.Is(s.err, ErrTooLarge) {
+			break
+		}
 	}
 	return rows
 }
