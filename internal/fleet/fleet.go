@@ -104,7 +104,7 @@ func Build(spec Spec) (*world.World, []Workload) {
 			for replica := range Replicas {
 				life.Node = nodes[(i*Replicas+replica)%len(nodes)].Name
 				pod := deployment.AddPod(life)
-				use := usage(cores, bytes, phase, random.Uint64())
+				use := noisyCycle(cores, bytes, phase, random.Uint64())
 				pod.Record(world.Usage{Container: world.PodCgroup, CPU: use.CPU, Memory: use.Memory})
 				if spec.AllSeries {
 					use.Throttled = world.Const(0.02)
@@ -121,8 +121,8 @@ func Build(spec Spec) (*world.World, []Workload) {
 	return w, workloads
 }
 
-// usage is a daily cycle with noise and bursts. Nothing is rounded, so its samples compress worse than real ones.
-func usage(cores, bytes, phase float64, seed uint64) world.Usage {
+// noisyCycle is a daily cycle with noise and bursts. Nothing is rounded, so its samples compress worse than real ones.
+func noisyCycle(cores, bytes, phase float64, seed uint64) world.Usage {
 	cycle := func(t time.Duration) float64 { return math.Sin(2 * math.Pi * (t.Hours()/24 + phase)) }
 	noise := func(t time.Duration, stream uint64) float64 {
 		var source rand.PCG
