@@ -21,14 +21,14 @@ func inChromium(t testing.TB, function string, pages map[string]string, answer a
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
 		case path == "/":
-			io.WriteString(w, `<!doctype html><link rel=icon href="data:,"><body><script src=/browser.js></script>`)
+			_, _ = io.WriteString(w, `<!doctype html><link rel=icon href="data:,"><body><script src=/browser.js></script>`)
 		case path == "/browser.js":
 			http.ServeFile(w, r, "testdata/browser.js")
 		case path == "/answer":
 			body, _ := io.ReadAll(r.Body)
 			answers <- body
 		case pages[path] != "":
-			io.WriteString(w, pages[path])
+			_, _ = io.WriteString(w, pages[path])
 		default:
 			t.Errorf("the report asked for %s", path)
 		}

@@ -85,15 +85,8 @@ func in(s style, lines ...string) cell { return cell{style: s, lines: lines} }
 
 // table writes aligned rows. Nothing is cut off: the widest columns wrap until the rows fit.
 func (p *page) table(columns []column, rows [][]cell) {
-	if slices.ContainsFunc(columns, func(c column) bool { return c.title != "" }) {
-		titles := make([]cell, len(columns))
-		for i, c := range columns {
-			titles[i] = in(faint, c.title)
-		}
-		rows = append([][]cell{titles}, rows...)
-	}
-	widths := fitWidths(rows, len(columns), p.width-len(indent)-len(columnGap)*(len(columns)-1))
-
+	rows = withTitles(columns, rows)
+	widths := p.fitWidths(rows)
 	writer := table.NewWriter()
 	writer.SetStyle(table.Style{Box: table.BoxStyle{MiddleVertical: columnGap}, Options: table.Options{SeparateColumns: true}})
 	configs := make([]table.ColumnConfig, len(columns))
@@ -126,28 +119,42 @@ func (p *page) fill(c cell, width int) string {
 	return strings.Join(lines, "\n")
 }
 
-// fitWidths narrows the widest column until all fit, and breaks a name of ordinary length only as a last resort.
-func fitWidths(rows [][]cell, columns, room int) []int {
-	const ordinaryName = 36
-	widths, unbroken := make([]int, columns), make([]int, columns)
+// measureColumns gives each column's longest line and longest word, and by how much rows of such lines would overflow.
+func (p *page) measureColumns(rows [][]cell) (lines, longestWords []int, overflow int) {
+	columns := len(rows[0])
+	lines, longestWords = make([]int, columns), make([]int, columns)
 	for _, row := range rows {
 		for i, c := range row {
 			for _, line := range c.lines {
 				line = words.Plain(line)
-				widths[i] = max(widths[i], 1, min(room, text.StringWidthWithoutEscSequences(line)))
+				lines[i] = max(lines[i], 1, min(p.width, text.StringWidthWithoutEscSequences(line)))
 				for word := range strings.FieldsSeq(line) {
-					unbroken[i] = max(unbroken[i], min(ordinaryName, text.StringWidthWithoutEscSequences(word)))
+					longestWords[i] = max(longestWords[i], text.StringWidthWithoutEscSequences(word))
 				}
 			}
 		}
 	}
-	for _, width := range widths {
-		room -= width
+	overflow = len(indent) + len(columnGap)*(columns-1) - p.width
+	for _, width := range lines {
+		overflow += width
 	}
-	for ; room < 0; room++ {
+	return lines, longestWords, overflow
+}
+
+// overflow is by how many columns a table is too wide unless it wraps.
+func (p *page) overflow(columns []column, rows [][]cell) int {
+	_, _, overflow := p.measureColumns(withTitles(columns, rows))
+	return overflow
+}
+
+// fitWidths narrows the widest column until all fit, and breaks a name of ordinary length only as a last resort.
+func (p *page) fitWidths(rows [][]cell) []int {
+	const ordinaryName = 36
+	widths, longestWords, overflow := p.measureColumns(rows)
+	for range overflow {
 		widest := -1
 		for i, width := range widths {
-			if width > unbroken[i] && (widest < 0 || width > widths[widest]) {
+			if width > min(longestWords[i], ordinaryName) && (widest < 0 || width > widths[widest]) {
 				widest = i
 			}
 		}
@@ -157,4 +164,15 @@ func fitWidths(rows [][]cell, columns, room int) []int {
 		widths[widest]--
 	}
 	return widths
+}
+
+func withTitles(columns []column, rows [][]cell) [][]cell {
+	if !slices.ContainsFunc(columns, func(c column) bool { return c.title != "" }) {
+		return rows
+	}
+	titles := make([]cell, len(columns))
+	for i, c := range columns {
+		titles[i] = in(faint, c.title)
+	}
+	return append([][]cell{titles}, rows...)
 }

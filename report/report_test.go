@@ -37,10 +37,15 @@ func parse(args string) (options Options, err error) {
 func TestTablePutsRisksFirstAndKeepsTheTotalsApart(t *testing.T) {
 	inOrder(t, written(t, fleet(12, 10), Options{}),
 		"Cluster east: the 14 days to 2026-03-09 00:00 UTC", "12 workloads: 2 at risk, 12 with a change",
-		"At risk", "deployment/app-0010 Container main ran out of memory 3 times.", "Advice: CPU request 1 -> 250m",
+		"At risk", "deployment/app-0010 in data Container main ran out of memory 3 times.", "Advice: CPU request 1 -> 250m",
 		"Largest savings", "data statefulset/app-0012 main 1 -> 250m 1Gi -> 400Mi 4 -> HPA 2-9 at 70% 120 proxy", "app-0011", "app-0003",
 		"and 2 more, which together save 30 a month", "general 10", "0 2 777", "400 PodDisruptionBudget shop/auth",
 		"Requests freed 780", "Nodes that can go 777 2 of 10 nodes", "Don't add the two", "plimsoll explain deployment/app-0010 -n data")
+}
+
+func TestANarrowTableStacksItsChanges(t *testing.T) {
+	inOrder(t, written(t, fleet(12, 10), Options{Width: 80}), "Largest savings",
+		"120 statefulset/app-0012 in data - main: CPU 1 -> 250m, memory 1Gi -> 400Mi - proxy:", "- replicas: 4 -> HPA 2-9 at 70% 110 deployment/app-0011")
 }
 
 func TestOOMKillsComeBeforeOtherRisks(t *testing.T) {

@@ -96,7 +96,7 @@ func containerTitle(resource string, c advice.Container) string {
 
 func cpuChapter(c advice.Container, timeline advice.ContainerTimeline) chapter {
 	cpu, ch := c.CPU, chapter{Title: containerTitle("CPU", c)}
-	addResource(&ch, cpu.Resource, "of the time")
+	addResource(&ch, cpu.Resource, cpuTerms)
 	if cpu.StartupMax != nil {
 		ch.add("Start-up", "Up to %s while starting, which does not set the request.", words.About(*cpu.StartupMax))
 	}
@@ -111,7 +111,7 @@ func cpuChapter(c advice.Container, timeline advice.ContainerTimeline) chapter {
 
 func memoryChapter(c advice.Container, timeline advice.ContainerTimeline) chapter {
 	memory, ch := c.Memory, chapter{Title: containerTitle("Memory", c)}
-	addResource(&ch, memory.Resource, "of those days")
+	addResource(&ch, memory.Resource, memoryTerms)
 	if memory.OOMKills > 0 {
 		ch.add("OOM kills", "Killed %s for lack of memory.", words.Count(memory.OOMKills, "time"))
 	}
@@ -121,20 +121,44 @@ func memoryChapter(c advice.Container, timeline advice.ContainerTimeline) chapte
 	return ch
 }
 
-func addResource[T usage.Amount](ch *chapter, r advice.Resource[T], backtestUnit string) {
+func addResource[T usage.Amount](ch *chapter, r advice.Resource[T], terms evidenceTerms) {
 	if r.RecommendedRequest == nil {
 		ch.add("Request", "%s, with no advice (%s)", words.Exact(r.Request), r.Reason)
 	} else {
 		ch.add("Request", "%s", moveOrStay(r.Request, r.RecommendedRequest))
 	}
-	ch.add("Limit", "%s", moveOrStay(r.Limit, cmp.Or(r.RecommendedLimit, r.Limit)))
 	ch.add("Why", "%s", withCode(r.Explanation, r.Rule))
+	limit := moveOrStay(r.Limit, cmp.Or(r.RecommendedLimit, r.Limit))
+	if r.LimitExplanation != "" {
+		limit += ". " + words.Sentence(r.LimitExplanation)
+	}
+	ch.add("Limit", "%s", limit)
+	if r.DefaultRequest != nil || r.DefaultLimit != nil {
+		ch.add("Defaults", "Where the template says nothing, a LimitRange sets the request to %s and the limit to %s.",
+			words.Exact(r.DefaultRequest), words.Exact(r.DefaultLimit))
+	}
+	addEvidence(ch, r, terms)
+}
+
+// evidenceTerms is what a resource's figures are taken over.
+type evidenceTerms struct{ percentiles, samples, backtest string }
+
+var (
+	cpuTerms    = evidenceTerms{percentiles: "Median", samples: "of the samples", backtest: "of the time"}
+	memoryTerms = evidenceTerms{percentiles: "Of each pod's hourly peaks: median", samples: "of those peaks", backtest: "of the days"}
+)
+
+func addEvidence[T usage.Amount](ch *chapter, r advice.Resource[T], terms evidenceTerms) {
 	if r.P50 != nil && r.P95 != nil && r.Max != nil {
 		peak := words.About(*r.Max)
 		if r.MaxAt != nil {
 			peak += " in the hour from " + words.Time(*r.MaxAt)
 		}
-		ch.add("Usage", "Median %s, 95th percentile %s, peak %s.", words.About(*r.P50), words.About(*r.P95), peak)
+		above := ""
+		if orZero(r.AboveRequest) > 0 {
+			above = fmt.Sprintf(" It was above today's request in %s %s.", words.Percent(*r.AboveRequest), terms.samples)
+		}
+		ch.add("Usage", "%s %s, 95th percentile %s, peak %s.%s", terms.percentiles, words.About(*r.P50), words.About(*r.P95), peak, above)
 	}
 	ch.add("History", "Samples in %s.", words.Count(r.CoveredHours, "hour"))
 	if r.LowerBound != nil && r.UpperBound != nil {
@@ -154,7 +178,7 @@ func addResource[T usage.Amount](ch *chapter, r advice.Resource[T], backtestUnit
 	if b := r.Backtest; b != nil {
 		exceeded := "never exceeded it"
 		if b.Exceeded > 0 {
-			exceeded = "exceeded it " + words.Percent(b.Exceeded) + " " + backtestUnit
+			exceeded = "exceeded it " + words.Percent(b.Exceeded) + " " + terms.backtest
 		}
 		ch.add("Backtest", "Without %s the advice would have been %s, and usage then %s.",
 			lastDays(b.HeldOutDays), words.Exact(&b.Request), exceeded)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"plimsoll.dev/plimsoll/api/v1alpha1"
 	"plimsoll.dev/plimsoll/recommenders/advice"
 	"plimsoll.dev/plimsoll/report/words"
 	"plimsoll.dev/plimsoll/usage"
@@ -17,6 +18,9 @@ const (
 	defaultWorkloads Top = 10
 	defaultBlockers  Top = 5
 )
+
+// mostToWrap is how many columns too wide the table of changes may be before wrapping reads worse than stacking.
+const mostToWrap = 10
 
 // writeTable writes the sorted workloads of view, which were picked from so many in all.
 func writeTable(p *page, view *advice.Result, all int, options Options) {
@@ -97,13 +101,12 @@ func (p *page) risks(workloads []*advice.Workload, top Top) {
 	}
 	p.heading("At risk")
 	shown, more := first(workloads, top)
-	var rows [][]cell
 	for _, w := range shown {
-		var problems, steps []string
+		p.say(red, indent, "%s", fullName(w))
 		for _, f := range findings(w, advice.Risk) {
-			problems = append(problems, words.Sentence(f.Message))
+			p.say(plain, indent+indent, "%s", words.Sentence(f.Message))
 		}
-		rows = append(rows, []cell{in(plain, w.Namespace), in(red, words.Target(w.Key)), in(plain, problems...)})
+		var steps []string
 		for _, step := range words.Steps(w.Change()) {
 			if len(w.Containers) == 1 {
 				step.Of = ""
@@ -111,10 +114,9 @@ func (p *page) risks(workloads []*advice.Workload, top Top) {
 			steps = append(steps, step.String())
 		}
 		if len(steps) > 0 {
-			rows = append(rows, []cell{{}, {}, in(cyan, "Advice: "+strings.Join(steps, ", "))})
+			p.say(cyan, indent+indent+"Advice: ", "%s", strings.Join(steps, ", "))
 		}
 	}
-	p.table([]column{{title: "NAMESPACE"}, {title: "WORKLOAD"}, {title: "WHAT IS WRONG"}}, rows)
 	if more > 0 {
 		p.say(faint, indent, "... and %s more at risk. --top all shows them.", words.Number(more))
 	}
@@ -134,8 +136,15 @@ func (p *page) changes(workloads []*advice.Workload, top Top, order Sort) {
 	for _, w := range shown {
 		rows = append(rows, changeRows(w)...)
 	}
-	p.table([]column{{title: "NAMESPACE"}, {title: "WORKLOAD"}, {title: "CONTAINER"}, {title: "CPU"}, {title: "MEMORY"},
-		{title: "REPLICAS"}, {title: "SAVES/MONTH", right: true}}, rows)
+	columns := []column{{title: "NAMESPACE"}, {title: "WORKLOAD"}, {title: "CONTAINER"}, {title: "CPU"}, {title: "MEMORY"},
+		{title: "REPLICAS"}, {title: "SAVES/MONTH", right: true}}
+	if p.overflow(columns, rows) > mostToWrap {
+		columns, rows = []column{{title: "SAVES/MONTH", right: true}, {title: "WORKLOAD"}}, nil
+		for _, w := range shown {
+			rows = append(rows, stackedChangeRows(w)...)
+		}
+	}
+	p.table(columns, rows)
 	if slices.ContainsFunc(shown, needsCaution) {
 		p.say(faint, indent, "* has something to know before you apply it, which explain tells.")
 	}
@@ -157,29 +166,50 @@ func savesOrCosts(savings float64, saves, costs string) string {
 	return saves + " " + words.Money(savings) + " a month"
 }
 
-// changeRows has a row for each container that changes, or for all when none does.
-func changeRows(w *advice.Workload) [][]cell {
-	change := w.Change()
-	var rows [][]cell
-	for _, c := range w.Containers {
-		changes := len(change.Containers) == 0
-		for _, changed := range change.Containers {
-			changes = changes || changed.Name == c.Name
-		}
-		if changes {
-			rows = append(rows, []cell{{}, {}, in(plain, c.Name), requestCell(c.CPU.Resource, c.Injected), requestCell(c.Memory.Resource, c.Injected), {}, {}})
-		}
-	}
-	if len(rows) == 0 {
-		rows = [][]cell{make([]cell, 7)}
-	}
-	name := words.Target(w.Key)
+// shownContainers is those that change, or all when none does.
+func shownContainers(w *advice.Workload) []advice.Container {
+	changed := w.Change().Containers
+	return slices.DeleteFunc(slices.Clone(w.Containers), func(c advice.Container) bool {
+		return len(changed) > 0 && !slices.ContainsFunc(changed, func(other v1alpha1.ContainerChange) bool { return other.Name == c.Name })
+	})
+}
+
+func cautionMark(w *advice.Workload) string {
 	if needsCaution(w) {
-		name += " *"
+		return " *"
 	}
-	rows[0][0], rows[0][1], rows[0][5], rows[0][6] = in(plain, w.Namespace), in(plain, name), in(plain, replicasText(w)), moneyCell(w.MonthlySavings)
+	return ""
+}
+
+func changeRows(w *advice.Workload) [][]cell {
+	rows := [][]cell{{in(plain, w.Namespace), in(plain, words.Target(w.Key)+cautionMark(w)), {}, {}, {}, in(plain, replicasText(w)), moneyCell(w.MonthlySavings)}}
+	for i, c := range shownContainers(w) {
+		if i > 0 {
+			rows = append(rows, make([]cell, len(rows[0])))
+		}
+		copy(rows[i][2:], []cell{in(plain, c.Name), requestCell(c.CPU.Resource, c.Injected), requestCell(c.Memory.Resource, c.Injected)})
+	}
 	return rows
 }
+
+// stackedChangeRows says the same as changeRows, for a narrow terminal or long names.
+func stackedChangeRows(w *advice.Workload) [][]cell {
+	var lines []string
+	for _, c := range shownContainers(w) {
+		lines = append(lines, fmt.Sprintf("- %s: CPU %s, memory %s", c.Name,
+			requestCell(c.CPU.Resource, c.Injected).lines[0], requestCell(c.Memory.Resource, c.Injected).lines[0]))
+	}
+	if change := w.Change(); change.Replicas != nil || change.Autoscaler != nil {
+		lines = append(lines, "- replicas: "+replicasText(w))
+	}
+	rows := [][]cell{{moneyCell(w.MonthlySavings), in(bold, fullName(w)+cautionMark(w))}}
+	if len(lines) > 0 {
+		rows = append(rows, []cell{{}, in(plain, lines...)})
+	}
+	return rows
+}
+
+func fullName(w *advice.Workload) string { return words.Target(w.Key) + " in " + w.Namespace }
 
 func requestCell[T usage.Amount](r advice.Resource[T], injected bool) cell {
 	now, advised := words.Exact(r.Request), words.Exact(r.RecommendedRequest)
@@ -270,9 +300,16 @@ func (p *page) next(example *advice.Workload, demo bool) {
 	} else {
 		p.heading("Next, with this run's Prometheus and cluster flags")
 	}
-	p.table(make([]column, 2), [][]cell{
+	columns, rows := make([]column, 2), [][]cell{
 		{in(plain, "See the evidence"), in(cyan, explain)},
 		{in(plain, "Browse the charts"), in(cyan, run+" -o html > report.html")},
 		{in(plain, "Write the patches"), in(cyan, run+" -o json | plimsoll export --from - --dir patches")},
-	})
+	}
+	if p.overflow(columns, rows) > 0 { // a command that wraps can't be pasted
+		columns = columns[1:]
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
+	}
+	p.table(columns, rows)
 }
