@@ -146,7 +146,7 @@ type served struct {
 }
 
 func serve(b *testing.B, f *Fleet) served {
-	return served{Server: promtest.V2.Serve(b, f.Data, "--storage.tsdb.no-lockfile"), fleet: f, b: b}
+	return served{Server: promtest.V2.Serve(b, f.Data), fleet: f, b: b}
 }
 
 var processCPU = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
