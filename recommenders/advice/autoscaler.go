@@ -51,6 +51,7 @@ const (
 	UnseenMetrics      Reason = "UnseenMetrics"
 	UntestedPodLoad    Reason = "UntestedPodLoad"
 	TargetNearLimit    Reason = "TargetNearLimit"
+	FixedCountCheaper  Reason = "FixedCountCheaper"
 	StartupMayScale    Reason = "StartupMayScale"
 	MemoryTargetMoved  Reason = "MemoryTargetMoved"
 	ScaleAhead         Reason = "ScaleAhead"

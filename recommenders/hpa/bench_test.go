@@ -62,9 +62,9 @@ func compareOnCurves(b *testing.B, curves map[string][]float64) float64 {
 	baseline := plan{requests: requests{1000}}
 	baseline.min, baseline.max, baseline.target = craneFormulas(craneInput{cpu: []float64{20000}, podUse: 1000, cpuRequest: 1000})
 	var savings []float64
-	fmt.Printf("|Curve|Crane's formulas|min 2, target 70%%|Replay|Less than Crane|Worst week|Settings by week|\n|-|-|-|-|-|-|-|\n")
+	fmt.Printf("|Curve|Crane's formulas|min 2, target 70%%|Replay|Hindsight|Less than Crane|Worst week|Settings by week|\n|-|-|-|-|-|-|-|-|\n")
 	for _, name := range slices.Sorted(maps.Keys(curves)) {
-		var crane, plain, replay score
+		var crane, plain, replay, hindsight score
 		var chosen []string
 		for load := curves[name]; len(load) >= 2*minutesPerWeek; load = load[minutesPerWeek:] {
 			weeks := slices.Clone(load[:2*minutesPerWeek])
@@ -73,12 +73,14 @@ func compareOnCurves(b *testing.B, curves map[string][]float64) float64 {
 			replay.add(weeks[minutesPerWeek:], p)
 			crane.add(weeks[minutesPerWeek:], baseline)
 			plain.add(weeks[minutesPerWeek:], plan{requests: requests{1000}, min: 2, max: 1000, target: 70})
+			ideal, _ := tryEverything(seriesOf(weeks[minutesPerWeek:]))
+			hindsight.add(weeks[minutesPerWeek:], ideal)
 			chosen = append(chosen, fmt.Sprintf("%d-%d at %d%%", p.min, p.max, p.target))
 		}
 		if len(chosen) > 0 {
 			saving := 100 * (1 - replay.reserved/crane.reserved)
 			savings = append(savings, saving)
-			fmt.Printf("|%s|%v|%v|%v|%.1f%%|%.2f%%|%v|\n", name, crane, plain, replay, saving, 100*replay.worst, chosen)
+			fmt.Printf("|%s|%v|%v|%v|%v|%.1f%%|%.2f%%|%v|\n", name, crane, plain, replay, hindsight, saving, 100*replay.worst, chosen)
 		}
 	}
 	return stat.Mean(savings, nil)
@@ -105,11 +107,12 @@ type score struct {
 	worst               float64
 }
 
+func seriesOf(load []float64) series {
+	return curve(func(m int) float64 { return load[m] }).series(len(load))
+}
+
 func (s *score) add(load []float64, p plan) {
-	use := make(series, len(load))
-	for t, cores := range load {
-		use[t] = int32(cores * 1000)
-	}
+	use := seriesOf(load)
 	result := plainLoop(use, p, delayFor(time.Minute)).replay(nil).judge(use, p.requests[0], p.max)
 	s.reserved, s.used = s.reserved+60*result.coreHours(p.requests[0]), s.used+floats.Sum(load)
 	s.minutes, s.overloaded = s.minutes+result.minutes, s.overloaded+result.overloaded

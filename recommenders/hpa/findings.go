@@ -99,7 +99,26 @@ func (s *study) planFindings(p plan, out *Result) (found []advice.Finding) {
 		found = append(found, advice.Findingf(advice.Caution, advice.ShortDemandHistory,
 			"The history of %s %s is under a week, so the replay may have missed its busiest day.", s.Workload.Kind, s.Workload.Name))
 	}
-	return slices.Concat(found, s.loadFindings(p), s.memoryTargetFindings(out.Containers))
+	return slices.Concat(found, s.fixedCountFindings(out.Autoscaler.Proposed), s.loadFindings(p), s.memoryTargetFindings(out.Containers))
+}
+
+// fixedCountFindings owns up when a new autoscaler buys safety and not savings: per-pod advice accepts more overload.
+func (s *study) fixedCountFindings(proposed *advice.Replay) []advice.Finding {
+	if s.active != nil {
+		return nil
+	}
+	fixed := plan{min: s.present.min, max: s.present.min}
+	for i := range s.Containers {
+		fixed.requests = append(fixed.requests, s.perPod(i))
+	}
+	other := s.describe(s.fixedTrack(fixed.min), fixed)
+	if other.CoreHours >= proposed.CoreHours*(1-s.Threshold) {
+		return nil
+	}
+	return []advice.Finding{advice.Findingf(advice.Note, advice.FixedCountCheaper,
+		"%s of %s without an autoscaler would reserve %.0f core-hours in place of %.0f, with %s in place of %d: set autoscaler.enabled to false for that advice.",
+		plural(fixed.min, "pod"), millis(s.reserved(fixed.requests)), other.CoreHours, proposed.CoreHours,
+		plural(other.OverloadedMinutes, "overloaded minute"), proposed.OverloadedMinutes)}
 }
 
 // loadFindings is about what a plan asks of each pod's busiest container.

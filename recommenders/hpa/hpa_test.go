@@ -331,18 +331,29 @@ func TestTheLastDaysCheckTheSearch(t *testing.T) {
 	}
 }
 
-func TestSearchIsAsCheapAsTryingEverything(t *testing.T) {
-	load := daily(2, 12).noisy(0.15)
-	a := newService(20, "1", load).advise().Autoscaler
-	use, cheapest := load.series(8*minutesPerDay), math.Inf(1)
+// tryEverything replays each minimum and target on pods of one core, for the cheapest with 0.1% of overload.
+func tryEverything(use series) (best plan, coreHours float64) {
+	coreHours = math.Inf(1)
+	var tr track
 	for target := 30; target <= 85; target += 5 {
-		for minimum := 2; minimum <= 18; minimum++ {
-			p := plan{requests: requests{1000}, min: minimum, max: 100, target: target}
-			if result := plainLoop(use, p, 2).replay(nil).judge(use, 1000, 100); result.overloaded <= 11 {
-				cheapest = min(cheapest, result.coreHours(1000))
+		for minimum := 2; ; minimum++ {
+			p := plan{requests: requests{1000}, min: minimum, max: 1000, target: target}
+			tr = plainLoop(use, p, delayFor(time.Minute)).replay(tr)
+			if result := tr.judge(use, 1000, p.max); result.overloaded <= result.minutes/1000 {
+				if result.coreHours(1000) < coreHours {
+					best, coreHours = p, result.coreHours(1000)
+				}
+				break
 			}
 		}
 	}
+	return best, coreHours
+}
+
+func TestSearchIsAsCheapAsTryingEverything(t *testing.T) {
+	load := daily(2, 12).noisy(0.15)
+	a := newService(20, "1", load).advise().Autoscaler
+	_, cheapest := tryEverything(load.series(8 * minutesPerDay))
 	between(t, "core-hours over the cheapest", a.Proposed.CoreHours/cheapest, 0.999, 1.06)
 	between(t, "overloaded minutes", a.Proposed.OverloadedMinutes, 0, 11)
 }
@@ -416,5 +427,12 @@ func TestPodsThatWereKilledGetNoMoreLoad(t *testing.T) {
 		in := s.input()
 		in.Containers[0].Memory.OOMKills = 1
 		between(t, "the request", Recommend(in).request(0), 400, 540)
+	}
+}
+
+func TestAnAutoscalerThatCostsMoreSaysSo(t *testing.T) {
+	r := newService(8, "1", func(m int) float64 { return daily(2, 4)(m) + 4*float64(oneIf(m%397 < 3)) }).advise()
+	if r.Autoscaler.Action != advice.Create || r.finding(advice.FixedCountCheaper) == nil || cyclic().advise().finding(advice.FixedCountCheaper) != nil {
+		t.Errorf("want the note for bursts alone: %v", r)
 	}
 }
