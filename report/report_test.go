@@ -170,12 +170,13 @@ func TestNothingIsPrintedOfAResultThatCannotBeEncoded(t *testing.T) {
 }
 
 func TestYAMLHoldsTheSameAsJSON(t *testing.T) {
-	for _, name := range []string{"no", "1e3", "a: b\n- c", "a\x1b\x7f\u0085\u009b\u202e\ufffe"} {
+	for _, name := range []string{"no", "1e3", "a\nworkloads: []\n\n", "a: b\n- c", "a\x1b\x7f\u0085\u009b\u202e\ufffe"} {
 		result := withText(name)
+		result.Workloads = append(result.Workloads, workload(1))
 		var fromJSON, fromYAML any
 		asJSON, asYAML := written(t, result, Options{Format: JSON}), written(t, result, Options{Format: YAML})
 		testenv.Must(t, json.Unmarshal([]byte(asJSON), &fromJSON))
-		testenv.Must(t, yaml.Unmarshal([]byte(asYAML), &fromYAML))
+		testenv.Must(t, yaml.UnmarshalStrict([]byte(asYAML), &fromYAML))
 		if !reflect.DeepEqual(fromJSON, fromYAML) || strings.ContainsAny(asJSON+asYAML, "\x1b\x7f\u009b") {
 			t.Errorf("for %q they differ, or hold a control character", name)
 		}

@@ -45,16 +45,37 @@ func render(out *bytes.Buffer, result *advice.Result, options Options) error {
 		return writeCSV(out, view)
 	case HTML:
 		return writeHTML(out, view, len(result.Workloads), options)
+	case YAML:
+		return writeYAML(out, *view)
 	}
 	encoded, err := json.MarshalIndent(view, "", "  ")
-	if err != nil {
-		return err
-	}
-	if encoded = append(escapeUnprintable(encoded), '\n'); options.Format == YAML {
-		encoded, err = yaml.JSONToYAML(encoded)
-	}
-	out.Write(encoded)
+	out.Write(append(escapeUnprintable(encoded), '\n'))
 	return err
+}
+
+// writeYAML converts one workload at a time: all at once takes 2 GiB for 10,000 containers.
+func writeYAML(out *bytes.Buffer, view advice.Result) error {
+	workloads := view.Workloads
+	view.Workloads = nil
+	rest, err := toYAML(view)
+	if len(workloads) > 0 {
+		rest = append(bytes.Replace(rest, []byte("\nworkloads: []\n"), []byte("\n"), 1), "workloads:\n"...)
+	}
+	out.Write(rest)
+	for i := 0; i < len(workloads) && err == nil; i++ {
+		var entry []byte
+		entry, err = toYAML(workloads[i : i+1])
+		out.Write(entry)
+	}
+	return err
+}
+
+func toYAML(value any) ([]byte, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	return yaml.JSONToYAML(escapeUnprintable(encoded))
 }
 
 // escapeUnprintable escapes what JSON allows in a string, but a terminal would obey and YAML refuses.
