@@ -13,8 +13,8 @@ func (w *Workload) Change() v1alpha1.Change {
 	var change v1alpha1.Change
 	for _, c := range w.Containers {
 		to := v1alpha1.Resources{
-			CPURequest: changed(c.CPU.Request, c.CPU.RecommendedRequest), CPULimit: changed(c.CPU.Limit, c.CPU.RecommendedLimit),
-			MemoryRequest: changed(c.Memory.Request, c.Memory.RecommendedRequest), MemoryLimit: changed(c.Memory.Limit, c.Memory.RecommendedLimit),
+			CPURequest: changedRequest(c.CPU.Resource), CPULimit: changed(c.CPU.Limit, c.CPU.RecommendedLimit),
+			MemoryRequest: changedRequest(c.Memory.Resource), MemoryLimit: changed(c.Memory.Limit, c.Memory.RecommendedLimit),
 		}
 		if c.Injected || to == (v1alpha1.Resources{}) {
 			continue
@@ -48,4 +48,12 @@ func changed[T usage.Amount](now, advised *T) *resource.Quantity {
 		return nil
 	}
 	return Quantity(advised)
+}
+
+// changedRequest does not spell out a request that Kubernetes already takes from a limit that stays.
+func changedRequest[T usage.Amount](r Resource[T]) *resource.Quantity {
+	if r.Request == nil && changed(r.Limit, r.RecommendedLimit) == nil {
+		return changed(r.Limit, r.RecommendedRequest)
+	}
+	return changed(r.Request, r.RecommendedRequest)
 }

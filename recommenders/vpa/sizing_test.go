@@ -1,0 +1,207 @@
+package vpa
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"plimsoll.dev/plimsoll/config"
+	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
+)
+
+// fortnight uses 2 cores when busy, and otherwise 200m.
+func fortnight(busy func(day, minute int) bool) *scene {
+	return newScene("4/1Gi", "").use("app", "pod", 0, 14*24, func(m int) float64 {
+		if busy(m/minutesPerDay, m%minutesPerDay) {
+			return 2
+		}
+		return 0.2
+	}, 500*usage.MiB)
+}
+
+func job(runs int) *scene {
+	s := newScene("2/1Gi", "")
+	s.spec.RestartPolicy = corev1.RestartPolicyNever
+	for run := range runs {
+		hour, name := monday+usage.Hour(24*run), fmt.Sprint("run-", run)
+		s.Run(hour, name)
+		s.StartingCPU("app", hour.Minute(1), 1)
+		s.Memory("app", name, hour, 500*usage.MiB)
+	}
+	return s
+}
+
+func TestStrategies(t *testing.T) {
+	strategy := func(name config.Strategy) func(*scene) { return func(s *scene) { s.settings.Strategy = name } }
+	expect(t, []expectation{
+		{"balanced", newScene("2/2Gi", "").steady(0.5, 500), "520m CPURisk", "560Mi MemoryPeak", ""},
+		{"idle and small", newScene("2/2Gi", "").steady(0, 10), "20m Floor", "42Mi MemoryPeak", ""},
+		{"vpa", newScene("2/2Gi", "").steady(0.5, 100).with(strategy(config.VPA)), "587m VPATarget", "250Mi Floor", ""},
+		{"percentile is KRR by default", newScene("2/2Gi", "").steady(0.5, 500).with(strategy(config.Percentile)), "500m Percentile", "575Mi Percentile", ""},
+		{"percentile as Crane", newScene("2/2Gi", "").steady(0.5, 400).use("app", "odd", 0, 1, nil, usage.GiB).with(func(s *scene) {
+			s.settings.Strategy = config.Percentile
+			s.settings.Percentile = config.PercentileSizing{CPU: 99, CPUMargin: 0.15, Memory: 99, MemoryMargin: 0.15, HalfLife: config.Day}
+		}), "575m Percentile", "460Mi Percentile", ""},
+		{"own floors and steps", newScene("2/2Gi", "").steady(0.01, 500).with(func(s *scene) {
+			s.settings.MinCPU, s.settings.CPUStep, s.settings.MemoryStep = 60, 50, 128<<20
+		}), "100m Floor", "640Mi MemoryPeak", ""},
+		{"the heaviest pod of long ago", newScene("2/4Gi", "").steady(0.5, 500).use("app", "gone", 0, 1, nil, 2000*usage.MiB), "", "2240Mi MemoryPeak", ""},
+		{"office hours on Monday", fortnight(func(day, m int) bool { return day%7 < 5 && m >= 540 && m < 1020 }), "2079m CPURisk", "", ""},
+		{"an hour a day", fortnight(func(_, m int) bool { return m < 60 }), "2012m RecurringLoad", "", ""},
+		{"a weekly batch, six days ago", fortnight(func(day, m int) bool { return day%7 == 0 && m < 360 }), "2012m RecurringLoad", "", ""},
+		{"one bad afternoon", fortnight(func(day, m int) bool { return day == 13 && m < 240 }), "261m OneOffBurst", "", ""},
+		{"a step up yesterday", fortnight(func(day, _ int) bool { return day == 13 }), "2079m CPURisk", "", ""},
+		{"a job's start-up is its work", job(3), "1040m CPURisk", "560Mi MemoryPeak", ""},
+		{"a service's is not", newScene("2/1Gi", "4/").steady(0.5, 500).with(func(s *scene) {
+			for m := range 600 {
+				s.StartingCPU("app", monday.Minute(m), 3)
+			}
+		}), "520m..4 CPURisk", "", ""},
+	})
+}
+
+func TestMissingDataIsNotLowUsage(t *testing.T) {
+	some := func(from, to int) *scene {
+		return newScene("2/2Gi", "").use("app", "pod", from, to, flat(0.5), 500*usage.MiB)
+	}
+	expect(t, []expectation{
+		{"nothing", newScene("2/2Gi", ""), "NoData", "NoData", ""},
+		{"memory alone", newScene("2/2Gi", "").use("app", "pod", 0, 48, nil, 500*usage.MiB), "NoData", "560Mi MemoryPeak", ""},
+		{"23 hours", some(0, 23), "NotEnoughData", "NotEnoughData", ""},
+		{"24 hours", some(0, 24), "520m CPURisk", "560Mi MemoryPeak", ""},
+		{"two glimpses", some(0, 1).use("app", "pod", 50, 51, flat(0.5), usage.MiB), "NotEnoughData", "NotEnoughData", ""},
+		{"two runs", job(2), "NotEnoughData", "NotEnoughData", ""},
+		{"partial", some(0, 72).with(func(s *scene) { s.partial = true }), "PartialHistory", "PartialHistory", ""},
+		{"never past start-up", newScene("2/2Gi", "").with(func(s *scene) {
+			for m := 0; m < 3*minutesPerDay; m += 5 {
+				s.StartingCPU("app", monday.Minute(m), 0.1)
+			}
+		}), "NotEnoughData", "NoData", ""},
+	})
+}
+
+func TestOOMKills(t *testing.T) {
+	expect(t, []expectation{
+		{"many raise once", newScene("1/1000Mi", "/1000Mi").steady(1, 900).kill(10, 1000, 30).kill(20, 1000, 20), "", "1200Mi..1200Mi OOMKill", "Risk:OOMKilled"},
+		{"from the limit, not the request", newScene("1/200Mi", "/1000Mi").steady(1, 100).kill(10, 1000, 1), "", "1200Mi..1200Mi OOMKill", "Risk:OOMKilled"},
+		{"under an earlier limit", newScene("1/4Gi", "/4Gi").steady(1, 100).kill(10, 200, 5), "", "300Mi..4Gi OOMKill", "Note:OOMKilled"},
+		{"before any sample", newScene("1/32Mi", "/32Mi").kill(3, 32, 1), "NoData", "132Mi..132Mi OOMKill", "Risk:OOMKilled"},
+		{"too little history to shrink", newScene("1/4Gi", "/4Gi").kill(3, 32, 1), "NoData", "4Gi..4Gi OOMKill", "Note:OOMKilled"},
+		{"without a limit", newScene("1/1Gi", "").steady(1, 1000).kill(70, 0, 1), "", "1200Mi OOMKill", "Risk:OOMKilled"},
+		{"the pod tells the limit", newScene("1/32Mi", "/32Mi").running("pod", 0).kill(3, 0, 1).with(func(s *scene) {
+			s.Memory("app", "pod", monday, usage.MiB)
+		}), "", "132Mi..132Mi OOMKill", "Risk:OOMKilled"},
+		{"near the limit", newScene("1/1000Mi", "/1000Mi").steady(1, 960), "", "1076Mi..1200Mi MemoryPeak", "Risk:NearMemoryLimit"},
+	})
+}
+
+func TestKillsOfWhichNothingIsKnownRaiseOnce(t *testing.T) {
+	s := newScene("1/32Mi", "/32Mi").kill(3, 0, 1)
+	for round := range 3 {
+		w := s.advise()
+		if got := brief(w.Containers[0].Memory.Resource); got != "132Mi..132Mi OOMKill" {
+			t.Fatalf("round %d gives %s", round, got)
+		}
+		s.apply(w).previous = w
+	}
+}
+
+func TestThrottling(t *testing.T) {
+	expect(t, []expectation{
+		{"at the limit", newScene("500m/600Mi", "500m/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0.6), "799m..800m Throttling", "", "Risk:Throttled"},
+		{"in short bursts", newScene("1/600Mi", "1/").running("pod", 0).steady(0.1, 500).throttle(0, 72, 0.2), "1..1250m Throttling", "", "Caution:Throttled"},
+		{"in one hour of many", newScene("1/600Mi", "1/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0).throttle(5, 6, 0.9), "520m..1 CPURisk", "", ""},
+		{"under an earlier limit", newScene("1/600Mi", "2/").use("app", "old", 0, 48, flat(0.5), usage.MiB).throttle(0, 48, 0.5).
+			running("pod", 47).use("app", "pod", 48, 72, flat(0.5), 500*usage.MiB), "1..2 Throttling", "", "Note:Throttled"},
+		{"while old pods lingered", newScene("1/600Mi", "2/").use("app", "old", 0, 48, flat(0.5), usage.MiB).throttle(0, 48, 0.5).
+			running("pod", 24).use("app", "pod", 24, 72, flat(0.5), 500*usage.MiB), "1..2 Throttling", "", "Note:Throttled"},
+		{"Guaranteed", newScene("1/625Mi", "1/625Mi").running("pod", 0).steady(0.3, 500).throttle(0, 72, 0.5), "1500m..1500m TiedToLimit", "", "Risk:Throttled"},
+		{"without the series", newScene("500m/600Mi", "500m/").steady(0.5, 500), "500m..625m WithinThreshold", "", "Caution:Throttled"},
+	})
+}
+
+func TestARolloutDoesNotWithdrawARaisedLimit(t *testing.T) {
+	s := newScene("1/600Mi", "1/").running("pod", 0).steady(0.1, 500).throttle(0, 72, 0.5)
+	s.previous = s.advise()
+	if got, want := s.running("next", 72).advise().Change().Revision(), s.previous.Change().Revision(); got != want || got == "" {
+		t.Errorf("the revision went from %q to %q", want, got)
+	}
+}
+
+func TestStayingPut(t *testing.T) {
+	advisedAt := func(cores float64, held usage.Bytes) func(*scene) {
+		return func(s *scene) { s.previous = newScene("4/4Gi", "").steady(cores, held).advise() }
+	}
+	expect(t, []expectation{
+		{"the present is close", newScene("550m/600Mi", "").steady(0.5, 500), "550m WithinThreshold", "600Mi WithinThreshold", ""},
+		{"in any spelling", newScene("0.55/6e8", "").steady(0.5, 500), "550m WithinThreshold", "600M WithinThreshold", ""},
+		{"earlier advice is close", newScene("4/4Gi", "").steady(0.51, 510).with(advisedAt(0.5, 500)), "520m WithinThreshold", "560Mi WithinThreshold", ""},
+		{"earlier advice is far", newScene("4/4Gi", "").steady(0.4, 400).with(advisedAt(0.5, 500)), "416m CPURisk", "448Mi MemoryPeak", ""},
+		{"applied with rounding", newScene("550m/600Mi", "").steady(0.5, 500).with(advisedAt(0.5, 500)), "550m WithinThreshold", "600Mi WithinThreshold", ""},
+		{"close but exceeded", newScene("490m/490Mi", "").steady(0.5, 500).with(func(s *scene) { s.settings.Threshold = 0.5 }),
+			"520m CPURisk", "560Mi MemoryPeak", "Risk:CPUUnderRequested Risk:MemoryUnderRequested"},
+		{"no threshold", newScene("521m/561Mi", "").steady(0.5, 500).with(func(s *scene) { s.settings.Threshold = 0 }), "520m CPURisk", "560Mi MemoryPeak", ""},
+	})
+}
+
+func noisy(seed uint64, days int) *scene {
+	random := rand.New(rand.NewPCG(seed, 0))
+	return newScene("8/4Gi", "").use("app", "pod", 0, 24*days, func(m int) float64 {
+		return (1 + 0.5*math.Sin(2*math.Pi*float64(m)/minutesPerDay)) * math.Exp(0.3*random.NormFloat64())
+	}, 500*usage.MiB)
+}
+
+func TestTheRiskAskedForIsDelivered(t *testing.T) {
+	for _, risk := range []float64{0.01, 0.02, 0.05} {
+		s := noisy(1, 14)
+		s.settings.CPURisk = risk
+		if b := s.advise().Containers[0].CPU.Backtest; b.HeldOutDays != 3 || b.Exceeded > risk || b.Exceeded < risk/2 {
+			t.Errorf("a risk of %v gave %+v", risk, b)
+		}
+	}
+}
+
+func TestASteadyWorkloadGivesNoNewDiffForWeeks(t *testing.T) {
+	in := noisy(2, 36).input()
+	whole, revisions := in.History, map[string]bool{}
+	for end := monday + 8*24; end < whole.Window.To; end += 5 {
+		in.History = whole.Within(usage.Span{From: end - 8*24, To: end})
+		containers := Size(in)
+		Finish(in, containers)
+		in.Previous = &advice.Workload{Containers: containers}
+		revisions[in.Previous.Change().Revision()] = true
+	}
+	if len(revisions) != 1 {
+		t.Errorf("four weeks gave %d revisions", len(revisions))
+	}
+}
+
+func TestEvidence(t *testing.T) {
+	s := newScene("1/1Gi", "").use("app", "pod", 0, 144, flat(0.5), 500*usage.MiB).use("app", "pod", 144, 168, flat(0.5), 510*usage.MiB).
+		use("app", "pod", 168, 192, flat(2), 2*usage.GiB).throttle(0, 192, 0.01)
+	s.StartingCPU("app", monday.Minute(0), 3)
+	c := s.advise().Containers[0]
+	got := fmt.Sprintf("%d %.1f %.1f %v %v %v %v %+v", c.CPU.CoveredHours, *c.CPU.P50, *c.CPU.P95, *c.CPU.Max, *c.CPU.StartupMax,
+		*c.CPU.Throttled, *c.CPU.AboveRequest, *c.CPU.Backtest)
+	if want := "192 0.5 2.0 2 3 0.01 0.125 {HeldOutDays:2 Request:0.52 Exceeded:0.5}"; got != want {
+		t.Errorf("CPU: got %s, want %s", got, want)
+	}
+	m := c.Memory
+	if *m.P50 != 500*usage.MiB || *m.Max != 2*usage.GiB || !m.MaxAt.Equal((monday + 168).Start()) || m.Backtest.Request != 560*usage.MiB || m.Backtest.Exceeded != 0.5 {
+		t.Errorf("memory: P50 %d, max %d at %v, %+v", *m.P50, *m.Max, m.MaxAt, *m.Backtest)
+	}
+	if short := newScene("1/1Gi", "").use("app", "pod", 0, 30, flat(1), usage.MiB).advise().Containers[0]; short.CPU.Backtest != nil {
+		t.Errorf("30 hours gave a backtest of %+v", short.CPU.Backtest)
+	}
+}
+
+func BenchmarkEightDays(b *testing.B) {
+	in := noisy(1, 8).input()
+	for b.Loop() {
+		Finish(in, Size(in))
+	}
+}
