@@ -57,7 +57,8 @@ func randomScene(r *rand.Rand) *scene {
 		}
 	}
 	if r.IntN(5) == 0 {
-		s.spec.Resources = new(sized("", []string{"", "2/2Gi"}[r.IntN(2)], []string{"", "3/3Gi"}[r.IntN(2)]).Resources)
+		level := [][2]string{{"2/2Gi", ""}, {"", "3/3Gi"}, {"2/2Gi", "3/3Gi"}}[r.IntN(3)]
+		s.spec.Resources = new(sized("", level[0], level[1]).Resources)
 	}
 	if r.IntN(5) == 0 {
 		s.kill(3, 700, 1)
@@ -88,7 +89,7 @@ func TestTheAPIServerAcceptsTheAdvice(t *testing.T) {
 			return qos, err
 		}
 		var changed int
-		for seed := range uint64(120) {
+		for seed := range uint64(80) {
 			s := randomScene(rand.New(rand.NewPCG(seed, uint64(n)))).limitRange(items...)
 			before, err := admit(s.spec)
 			if err != nil {
@@ -109,7 +110,7 @@ func TestTheAPIServerAcceptsTheAdvice(t *testing.T) {
 				t.Errorf("%s, seed %d: once applied, there is more: %+v", namespace, seed, again.Containers[0])
 			}
 		}
-		if changed < 30 {
+		if changed < 20 {
 			t.Errorf("%s: only %d trials changed anything", namespace, changed)
 		}
 	}

@@ -26,8 +26,8 @@ func limits(to config.LimitPolicy) func(*scene) { return func(s *scene) { s.sett
 func TestLimitsAndQoS(t *testing.T) {
 	expect(t, []expectation{
 		{"left alone", usual("2/2Gi", "4/4Gi"), "520m..4 CPURisk", "560Mi..4Gi MemoryPeak", ""},
-		{"never below the request", usual("100m/100Mi", "200m/200Mi"), "520m..650m CPURisk", "560Mi..625Mi MemoryPeak",
-			"Risk:NearMemoryLimit Risk:CPUUnderRequested Risk:MemoryUnderRequested"},
+		{"never below the request", usual("100m/100Mi", "200m/200Mi"), "520m..625m CPURisk", "560Mi..625Mi MemoryPeak",
+			"Risk:NearMemoryLimit Risk:CPUUnderRequested Risk:MemoryUnderRequested Caution:Throttled"},
 		{"ratio kept", usual("2/2Gi", "4/4Gi").with(limits(config.KeepRatio)), "520m..1040m CPURisk", "560Mi..1120Mi MemoryPeak", "Caution:CPULimitLowered"},
 		{"requests only", usual("2/520Mi", "4/530Mi").with(limits(config.RequestsOnly)), "520m..4 CPURisk", "530Mi..530Mi FixedLimit", ""},
 		{"Guaranteed stays", usual("2/2Gi", "2/2Gi"), "625m..625m TiedToLimit", "625Mi..625Mi TiedToLimit", "Caution:CPULimitLowered"},

@@ -99,7 +99,7 @@ func (c *container) noteThrottling(n *notes, evidence advice.CPU) {
 	case t.hours > 0:
 		n.add(advice.Note, advice.Throttled, "Container %s was throttled in %s of its CPU periods during %s, and not since its pods were replaced.",
 			c.Name, roughPercent(t.share), count(t.hours, "hour"))
-	case t.pinned:
+	case t.pinned && s.advised():
 		n.add(advice.Caution, advice.Throttled,
 			"Container %s runs at its CPU limit of %s, and Prometheus has no throttling series to say how much more it needs.", c.Name, cpu.spell(s.limit))
 	}

@@ -63,11 +63,14 @@ func (c *container) cpuLimitNeed(guaranteed bool) limitNeed {
 	switch {
 	case t.current:
 		return limitNeed{limit * smallestRaise, limit * max(smallestRaise, 1+t.share), "rise, because it throttles the container"}
-	case t.pinned && (guaranteed || !together):
+	case t.pinned && !together:
 		raised := c.series.cpuPeak() * (1 + max(c.settings.LimitMargin, 2*atLimit))
 		return limitNeed{raised, raised, "rise, because usage is pressed against it"}
 	case guaranteed && together:
 		peak, margin := c.series.cpuPeak(), c.peakMargin(s)
+		if t.pinned {
+			limit = float64(unbounded)
+		}
 		return limitNeed{min(limit, peak*(1+margin/2)), min(limit, peak*(1+margin)),
 			fmt.Sprintf("leave room for the peak of %s, start-up included", cpu.about(peak))}
 	}

@@ -13,13 +13,12 @@ import (
 type podBounds struct {
 	// allowed is from the LimitRanges, and holds for requests and for limits.
 	allowed
-	// mostRequested also knows of the pod-level resources.
+	// mostRequested is from the pod-level resources.
 	mostRequested bound
 }
 
 func (p *plan) podBounds(d dimension) podBounds {
 	b := podBounds{allowed: p.ranges.allowed(corev1.LimitTypePod, d)}
-	b.mostRequested = b.max
 	if level := p.pod.Spec.Resources; level != nil {
 		for _, own := range []bound{
 			{d.in(level.Requests), advice.RulePodResources, "the pod-level request"},
@@ -55,7 +54,9 @@ func (slots column) total() (requests, limits amount) {
 func (p *plan) settle() {
 	for _, d := range dimensions {
 		slots, bounds := p.column(d), p.podBounds(d)
-		slots.fitRequests(bounds)
+		slots.growLess(bounds.mostRequested)
+		requests, _ := slots.total()
+		slots.shrinkLess(bounds.min.amount-requests, bounds.min.rule, bounds.min.source)
 		slots.setLimits(p.Settings.LimitMargin)
 		if bounds == (podBounds{}) {
 			continue
@@ -65,7 +66,7 @@ func (p *plan) settle() {
 			slots.shrinkLess(roundUp(float64(limits)/bounds.ratio, d.unit())-requests, advice.RuleLimitRange, bounds.ratioSource)
 			slots.setLimits(p.Settings.LimitMargin)
 		}
-		slots.fitLimits(bounds)
+		slots.fitLimits(bounds.max)
 		if refused, ok := bounds.refuses(p.advisedPod(), d); ok {
 			if _, already := bounds.refuses(p.pod, d); !already {
 				slots.revert(refused)
@@ -82,14 +83,10 @@ func (slots column) setLimits(margin float64) {
 	}
 }
 
-func (slots column) fitRequests(b podBounds) {
-	if requests, _ := slots.total(); b.mostRequested.amount > 0 && requests > b.mostRequested.amount {
+func (slots column) growLess(most bound) {
+	if requests, _ := slots.total(); most.amount > 0 {
 		growth := func(s *slot) amount { return s.newRequest - max(s.request, s.floor.amount, s.unit()) }
-		slots.spread(requests-b.mostRequested.amount, growth, func(s *slot, part amount) {
-			s.bind(bound{s.newRequest - part, b.mostRequested.rule, b.mostRequested.source})
-		})
-	} else {
-		slots.shrinkLess(b.min.amount-requests, b.min.rule, b.min.source)
+		slots.spread(requests-most.amount, growth, func(s *slot, part amount) { s.bind(bound{s.newRequest - part, most.rule, most.source}) })
 	}
 }
 
@@ -98,14 +95,22 @@ func (slots column) shrinkLess(by amount, rule advice.Reason, source string) {
 	slots.spread(by, shrinkage, func(s *slot, part amount) { s.bind(bound{s.newRequest + part, rule, source}) })
 }
 
-func (slots column) fitLimits(b podBounds) {
-	if _, limits := slots.total(); b.max.amount > 0 {
-		growth := func(s *slot) amount { return s.newLimit - s.limit }
-		slots.spread(limits-b.max.amount, growth, func(s *slot, part amount) {
-			s.holdLimit(s.newLimit-part, b.max.source)
-			s.bind(bound{min(s.newRequest, s.newLimit), b.max.rule, b.max.source})
+// fitLimits takes back the room above the requests first, and only then the requests' own growth.
+func (slots column) fitLimits(most bound) {
+	if most.amount == 0 {
+		return
+	}
+	for _, growth := range []func(*slot) amount{
+		func(s *slot) amount { return s.newLimit - max(s.limit, s.newRequest) },
+		func(s *slot) amount { return s.newLimit - s.limit },
+	} {
+		_, limits := slots.total()
+		slots.spread(limits-most.amount, growth, func(s *slot, part amount) {
+			s.holdLimit(s.newLimit-part, most.source)
+			s.bind(bound{min(s.newRequest, s.newLimit), most.rule, most.source})
 		})
 	}
+	slots.growLess(most) // the requests of containers without a limit count too
 }
 
 // spread shares an amount among the slots in proportion to what each can give, in whole units where it can.
@@ -147,7 +152,7 @@ func (b podBounds) refuses(pod *corev1.Pod, d dimension) (bound, bool) {
 	switch {
 	case b.mostRequested.amount > 0 && d.in(resourcehelper.AggregateContainerRequests(pod, options)) > b.mostRequested.amount:
 		return b.mostRequested, true
-	case b.max.amount > 0 && limits > b.max.amount:
+	case b.max.amount > 0 && max(requests, limits) > b.max.amount:
 		return b.max, true
 	case requests < b.min.amount || (limits > 0 && limits < b.min.amount):
 		return b.min, true
@@ -162,7 +167,7 @@ func (b podBounds) refuses(pod *corev1.Pod, d dimension) (bound, bool) {
 func (p *plan) shareRoom() {
 	for _, d := range dimensions {
 		slots, b := p.column(d), p.podBounds(d)
-		requests, _ := slots.total()
+		requests, limits := slots.total()
 		sharers := amount(len(slots))
 		for _, s := range slots {
 			if !s.changeable() {
@@ -171,6 +176,9 @@ func (p *plan) shareRoom() {
 			// The present request is always allowed, since an autoscaler may need it kept.
 			if b.mostRequested.amount > 0 {
 				s.ceiling.amount = min(s.ceiling.amount, max(s.request, s.newRequest+max(0, b.mostRequested.amount-requests)/sharers))
+			}
+			if b.max.amount > 0 {
+				s.ceiling.amount = min(s.ceiling.amount, max(s.request, max(s.newRequest, s.newLimit)+max(0, b.max.amount-limits)/sharers))
 			}
 			if b.min.amount > 0 {
 				s.floor.amount = max(s.floor.amount, min(s.request, s.newRequest-max(0, requests-b.min.amount)/sharers))

@@ -50,8 +50,8 @@ func TestStrategies(t *testing.T) {
 			s.settings.MinCPU, s.settings.CPUStep, s.settings.MemoryStep = 60, 50, 128<<20
 		}), "100m Floor", "640Mi MemoryPeak", ""},
 		{"the heaviest pod of long ago", newScene("2/4Gi", "").steady(0.5, 500).use("app", "gone", 0, 1, nil, 2000*usage.MiB), "", "2240Mi MemoryPeak", ""},
-		{"office hours on Monday", fortnight(func(day, m int) bool { return day%7 < 5 && m >= 540 && m < 1020 }), "2079m CPURisk", "", ""},
-		{"an hour a day", fortnight(func(_, m int) bool { return m < 60 }), "2012m RecurringLoad", "", ""},
+		{"office hours on Monday", fortnight(func(day, m int) bool { return day%7 < 5 && m >= 540 && m < 1020 }), "2078m CPURisk", "", ""},
+		{"an hour a day", fortnight(func(_, m int) bool { return m < 60 }), "2071m CPURisk", "", ""},
 		{"a weekly batch, six days ago", fortnight(func(day, m int) bool { return day%7 == 0 && m < 360 }), "2012m RecurringLoad", "", ""},
 		{"one bad afternoon", fortnight(func(day, m int) bool { return day == 13 && m < 240 }), "261m OneOffBurst", "", ""},
 		{"a step up yesterday", fortnight(func(day, _ int) bool { return day == 13 }), "2079m CPURisk", "", ""},
@@ -112,7 +112,7 @@ func TestKillsOfWhichNothingIsKnownRaiseOnce(t *testing.T) {
 
 func TestThrottling(t *testing.T) {
 	expect(t, []expectation{
-		{"at the limit", newScene("500m/600Mi", "500m/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0.6), "799m..800m Throttling", "", "Risk:Throttled"},
+		{"at the limit", newScene("500m/600Mi", "500m/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0.6), "800m..800m Throttling", "", "Risk:Throttled"},
 		{"in short bursts", newScene("1/600Mi", "1/").running("pod", 0).steady(0.1, 500).throttle(0, 72, 0.2), "1..1250m Throttling", "", "Caution:Throttled"},
 		{"in one hour of many", newScene("1/600Mi", "1/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0).throttle(5, 6, 0.9), "520m..1 CPURisk", "", ""},
 		{"under an earlier limit", newScene("1/600Mi", "2/").use("app", "old", 0, 48, flat(0.5), usage.MiB).throttle(0, 48, 0.5).

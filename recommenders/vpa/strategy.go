@@ -1,6 +1,7 @@
 package vpa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,12 +32,13 @@ func (e *estimate) atLeast(want, least float64, rule advice.Reason, format strin
 const (
 	balancedHalfLife = 2 * day
 	cpuMargin        = 0.04
-	// A burst is use above burstHeight times the level that is exceeded burstRarity times as often as the risk.
+	// A burst is use above what the median day needed, and above burstHeight times the level that is exceeded
+	// burstRarity times as often as the risk.
 	burstHeight = 1.25
 	burstRarity = 5
 	// recurringRisk is how many times the risk a load that recurs may take, over the whole history.
 	recurringRisk = 1.5
-	// recurringDays is the history that it takes to tell that a burst does not recur.
+	// recurringDays is the history that it takes to tell that a burst does not recur. Until then the busiest day counts.
 	recurringDays = 4
 	// keptRisk is how many times the risk a request may run and still stay put.
 	keptRisk = 1.25
@@ -87,18 +89,20 @@ func balancedCPU(s series, risk float64) estimate {
 	}
 	recent := s.cpuUse(balancedHalfLife)
 	e := atRisk(recent, risk, "Recent usage")
-	usualShare := max(risk, min(burstRarity*risk, 0.5))
-	usual, ceiling := recent.level(usualShare)
-	if capped := max(usual*burstHeight*(1+cpuMargin), ceiling); capped < e.want {
-		e = estimate{want: capped, least: min(e.least, usual*burstHeight), rule: advice.RuleOneOffBurst, why: fmt.Sprintf(
-			"Recent usage stayed under %s for %s of the time, and the request is %s more. Rare bursts beyond that are not paid for.",
-			cpu.about(usual), percent(1-usualShare), percent(burstHeight*(1+cpuMargin)-1))}
+	days := s.dailyLevels(risk)
+	usual := max(burstHeight*recent.exceeded(max(risk, min(burstRarity*risk, 0.5))), days[(len(days)-1)/2].level)
+	if capped := usual * (1 + cpuMargin); capped < e.want && usual < recent.exceeded(risk) {
+		e = estimate{want: capped, least: min(e.least, usual), rule: advice.RuleOneOffBurst, why: fmt.Sprintf(
+			"Usage has rare bursts, which are not paid for. A usual day needs %s, and the request adds %s to that.", cpu.about(usual), percent(cpuMargin))}
 	}
-	if _, overall := whole.level(recurringRisk * risk); overall > e.least {
-		recurring := min(overall, s.recurringLevel(risk))
-		e.atLeast(recurring, min(recurring, whole.max), advice.RuleRecurringLoad,
-			"Usage reached %s on more than one day, and for at least %s of the history.", cpu.about(recurring), percent(recurringRisk*risk))
+	secondBusiest := days[len(days)-1]
+	if len(days) >= recurringDays {
+		secondBusiest = days[len(days)-2]
 	}
+	level, ceiling := whole.level(recurringRisk * risk)
+	level, ceiling = min(level, secondBusiest.level), min(ceiling, secondBusiest.ceiling)
+	e.atLeast(ceiling, level, advice.RuleRecurringLoad,
+		"Usage was at %s or more for %s of the whole history, and not in a burst that is known to be a one-off.", cpu.about(level), percent(recurringRisk*risk))
 	return e
 }
 
@@ -110,24 +114,22 @@ func atRisk(use *cpuUse, risk float64, subject string) estimate {
 	}
 }
 
-// recurringLevel is the request that the second busiest UTC day needed, or the busiest while the days are few.
-func (s series) recurringLevel(risk float64) float64 {
-	var levels []float64
+type dailyLevel struct{ level, ceiling float64 }
+
+// dailyLevels is what each UTC day needed by itself, ascending.
+func (s series) dailyLevels(risk float64) (days []dailyLevel) {
 	var use cpuUse
 	for i, h := range s.hours {
 		use.addHour(h, s.job, 1)
 		if i+1 == len(s.hours) || s.hours[i+1].at/hoursPerDay != h.at/hoursPerDay {
-			if _, ceiling := use.level(risk); use.Total > 0 {
-				levels = append(levels, ceiling)
+			if level, ceiling := use.level(risk); use.Total > 0 {
+				days = append(days, dailyLevel{level, ceiling})
 			}
 			use = cpuUse{}
 		}
 	}
-	slices.Sort(levels)
-	if len(levels) < recurringDays {
-		return levels[len(levels)-1]
-	}
-	return levels[len(levels)-2]
+	slices.SortFunc(days, func(a, b dailyLevel) int { return cmp.Compare(a.level, b.level) })
+	return days
 }
 
 // balancedMemory covers the peak, because memory that is missing once kills the container.

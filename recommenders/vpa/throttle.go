@@ -35,10 +35,8 @@ func (c *container) measureThrottling() throttling {
 	if limit == 0 {
 		return t
 	}
-	pressing := func(level float64) bool { return math.Abs(level/limit-1) <= atLimit }
 	if !c.series.hasPeriods() {
-		use := c.series.cpuUse(0)
-		t.pinned = pressing(use.exceeded(0.05)) && pressing(use.max)
+		t.pinned = c.series.cpuUse(0).exceeded(0.05) >= limit*(1-atLimit)
 		return t
 	}
 	_, underPresent := c.series.split(c.presentLimitSince())
@@ -49,7 +47,7 @@ func (c *container) measureThrottling() throttling {
 		t.current = true
 	}
 	stillAdvised := c.cpu.previous.limit == c.cpu.ownLimit && c.cpu.previous.newLimit > c.cpu.limit // a rollout forgets nothing
-	t.current = t.current || (t.hours > 0 && (pressing(t.level) || stillAdvised))
+	t.current = t.current || (t.hours > 0 && (math.Abs(t.level/limit-1) <= atLimit || stillAdvised))
 	return t
 }
 
