@@ -35,7 +35,8 @@ func (h History) Within(span Span) History {
 	return History{Window: span, Slices: h.Slices[first(span.From):first(span.To)], Partial: h.Partial}
 }
 
-// PodHours is how long the workload's pods ran, added up. An hour with memory samples alone counts whole for each pod.
+// PodHours is how long the workload's pods ran, added up. An hour with memory samples alone counts whole for each pod,
+// unless it is the edge of a run: a pod's first memory sample comes a scrape before its first CPU sample.
 func (h History) PodHours() float64 {
 	var minutes int
 	for i := range h.Slices {
@@ -44,7 +45,7 @@ func (h History) PodHours() float64 {
 		for _, pods := range &s.Pods {
 			sampled += int(pods)
 		}
-		if sampled == 0 {
+		if sampled == 0 && !h.bordersOnCPU(i) {
 			for j := range s.Containers {
 				withMemory = max(withMemory, len(s.Containers[j].MemoryPeaks))
 			}
@@ -52,4 +53,12 @@ func (h History) PodHours() float64 {
 		minutes += sampled + withMemory*MinutesPerHour
 	}
 	return float64(minutes) / MinutesPerHour
+}
+
+func (h History) bordersOnCPU(i int) bool {
+	at := h.Slices[i].Hour
+	if i+1 < len(h.Slices) && h.Slices[i+1].Hour == at+1 && h.Slices[i+1].PeakPods() > 0 {
+		return true
+	}
+	return i > 0 && h.Slices[i-1].Hour == at-1 && h.Slices[i-1].PeakPods() > 0
 }
