@@ -83,6 +83,9 @@ func (c *Chain) describe(w *cluster.Workload, history usage.History, previous *a
 		Key: w.Key, APIVersion: w.APIVersion, Team: c.team(w), Replicas: w.Replicas,
 		PodHours: history.PodHours(), Partial: history.Partial, FirstSeen: c.now, Footprint: footprint(history),
 	}
+	if level := w.Template.Spec.Resources; level != nil {
+		result.PodLevel = advice.Requests{CPU: usage.Cores(level.Requests.Cpu().MilliValue()) / 1000, Memory: usage.Bytes(level.Requests.Memory().Value())}
+	}
 	if w.TemplateIn != nil {
 		result.Template = &v1alpha1.TemplateLocation{ObjectRef: v1alpha1.ObjectRef(*w.TemplateIn), Path: w.TemplatePath}
 	}

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -38,6 +39,9 @@ type Workload struct {
 	FirstSeen time.Time `json:"firstSeen"`
 	// Outcome is null until the workload has run with advice.
 	Outcome *Outcome `json:"outcome"`
+
+	// PodLevel is the pod's own requests, which take the place of its containers'. Zero is unset.
+	PodLevel Requests `json:"-"`
 
 	Footprint Footprint `json:"-"`
 	// Timeline is there only when the output has charts.
@@ -102,7 +106,10 @@ func (w *Workload) PodRequests() (now, advised Requests) {
 			advised = advised.plus(Requests{CPU: c.CPU.AdvisedRequest(), Memory: c.Memory.AdvisedRequest()})
 		}
 	}
-	return now, advised
+	own := func(sum Requests) Requests {
+		return Requests{CPU: cmp.Or(w.PodLevel.CPU, sum.CPU), Memory: cmp.Or(w.PodLevel.Memory, sum.Memory)}
+	}
+	return own(now), own(advised)
 }
 
 // Requests is an amount of both resources.
