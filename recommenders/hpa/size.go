@@ -36,9 +36,12 @@ type bounds struct {
 func (b bounds) load() float64 { return min(b.memoryLoad, b.threadLoad, b.throttleLoad) }
 
 func (s *study) findBounds() bounds {
+	usable := min(float64(s.Settings.MaxTarget)/100, max(lowestUsable, 1/s.skew()))
+	if throttled(s.Containers[s.demand.main]) {
+		usable = min(usable, nearLimit) // the raised limit may be little above the request
+	}
 	return bounds{
-		usable:     min(float64(s.Settings.MaxTarget)/100, max(lowestUsable, 1/s.skew())),
-		memoryLoad: s.memorySafeLoad(), threadLoad: s.threadSafeLoad(), throttleLoad: s.throttleSafeLoad(),
+		usable: usable, memoryLoad: s.memorySafeLoad(), threadLoad: s.threadSafeLoad(), throttleLoad: s.throttleSafeLoad(),
 	}
 }
 
