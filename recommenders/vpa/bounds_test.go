@@ -1,6 +1,7 @@
 package vpa
 
 import (
+	"fmt"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -133,5 +134,20 @@ func TestLimitsFollowAReplacedRequest(t *testing.T) {
 		if got := brief(containers[0].CPU.Resource); got != want+" Autoscaler" {
 			t.Errorf("with limits of %s, got %s, want %s", limit, got, want)
 		}
+	}
+}
+
+// The pod is held to a pool of 1% of the nodes.
+func BenchmarkFitAmong5000Nodes(b *testing.B) {
+	s := usual("2/2Gi", "")
+	s.spec.NodeSelector = map[string]string{"pool": "99"}
+	for i := range 5000 {
+		n := &corev1.Node{ObjectMeta: meta(fmt.Sprint("node-", i)), Status: corev1.NodeStatus{Allocatable: list("16/64Gi")}}
+		n.Labels = map[string]string{"pool": fmt.Sprint(i / 50)}
+		s.others = append(s.others, n)
+	}
+	p := newPlan(s.input())
+	for b.Loop() {
+		p.fit(p.pod)
 	}
 }
