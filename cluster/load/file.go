@@ -1,17 +1,17 @@
 package load
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/internal/textfile"
@@ -52,67 +52,27 @@ func Read(text io.Reader, grouping cluster.Grouping) (*cluster.Snapshot, error) 
 	if err := read(text); err != nil {
 		return nil, err
 	}
+	// Taking the wrong file for an empty cluster would remove every stored result.
 	if f.objects == 0 {
 		return nil, errors.New("it holds no Kubernetes objects: " + saveAgain)
+	} else if !f.describesACluster {
+		return nil, errors.New("it holds no pods, workloads or nodes: " + saveAgain + ", or give a kubeconfig as --kubeconfig")
 	}
+	f.addNamesakes()
 	return f.builder.Snapshot(grouping), nil
 }
 
 type fileReader struct {
-	builder cluster.Builder
-	objects int
+	builder           cluster.Builder
+	objects           int
+	describesACluster bool
+	namesakes         []namesake
 }
 
-// readYAML converts a document at a time, and a long list in pieces, cut where kubectl starts an item.
-func (f *fileReader) readYAML(text io.Reader) error {
-	const pieceBytes = 1 << 20
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, MaxObjectBytes)
-	var piece bytes.Buffer
-	first, number, inItems := 1, 0, false
-	flush := func(nextStartsAt int) error {
-		asJSON, err := yaml.YAMLToJSON(piece.Bytes())
-		if err != nil {
-			// Padding makes the parser count lines as the file does.
-			_, err = yaml.YAMLToJSON(append(bytes.Repeat([]byte("\n"), first-1), piece.Bytes()...))
-			return fmt.Errorf("%w: correct it or %s", err, saveAgain)
-		}
-		if err := f.readJSON(bytes.NewReader(asJSON)); err != nil {
-			return fmt.Errorf("from line %d: %w", first, err)
-		}
-		piece.Reset()
-		first = nextStartsAt
-		return nil
-	}
-	for lines.Scan() {
-		number++
-		line := lines.Bytes()
-		var err error
-		switch {
-		case bytes.HasPrefix(line, []byte("---")):
-			err, inItems = flush(number), false
-		case inItems && bytes.HasPrefix(line, []byte("- ")):
-			if piece.Len() > pieceBytes {
-				err = flush(number - 1)
-				piece.WriteString("items:\n")
-			}
-		case len(line) > 0 && line[0] != ' ' && line[0] != '#':
-			inItems = string(bytes.TrimSpace(line)) == "items:"
-		case piece.Len() > MaxObjectBytes:
-			err = fmt.Errorf("line %d: %w: %s", number, errObjectTooLarge, saveAgain)
-		}
-		if err != nil {
-			return err
-		}
-		piece.Write(line)
-		piece.WriteByte('\n')
-	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return fmt.Errorf("line %d: %w: %s", number+1, errObjectTooLarge, saveAgain)
-	} else if err != nil {
-		return err
-	}
-	return flush(number)
+// namesake is an object of another API group whose kind is called as one of ours is, such as Volcano's Job.
+type namesake struct {
+	header
+	raw []byte
 }
 
 // jsonStream refuses to buffer more than one object's limit ahead of what has been decoded.
@@ -120,6 +80,12 @@ type jsonStream struct {
 	*json.Decoder
 	source io.Reader
 	read   int64
+}
+
+func newJSONStream(source io.Reader) *jsonStream {
+	stream := &jsonStream{source: source}
+	stream.Decoder = json.NewDecoder(stream)
+	return stream
 }
 
 func (s *jsonStream) Read(p []byte) (int, error) {
@@ -138,9 +104,16 @@ func (s *jsonStream) malformed(err error) error {
 	return fmt.Errorf("after byte %d: %w: correct it or %s", s.InputOffset(), err, saveAgain)
 }
 
+// readClosing takes the brace or bracket that ends what was being read.
+func (s *jsonStream) readClosing() error {
+	if _, err := s.Token(); err != nil {
+		return s.malformed(err)
+	}
+	return nil
+}
+
 func (f *fileReader) readJSON(text io.Reader) error {
-	stream := &jsonStream{source: text}
-	stream.Decoder = json.NewDecoder(stream)
+	stream := newJSONStream(text)
 	for {
 		var next [1]byte
 		if stream.More() {
@@ -149,28 +122,59 @@ func (f *fileReader) readJSON(text io.Reader) error {
 		if next[0] == '-' { // JSON documents joined as YAML's are
 			return f.readYAML(io.MultiReader(stream.Buffered(), text))
 		}
-		token, err := stream.Token()
-		switch {
-		case errors.Is(err, io.EOF):
+		var d document
+		if err := f.readValue(stream, &d); errors.Is(err, io.EOF) {
 			return nil
-		case err != nil:
-			return stream.malformed(err)
-		case token == json.Delim('{'):
-			err = f.readDocument(stream)
-		case token == json.Delim('['):
-			err = f.readItems(stream, metav1.TypeMeta{})
-		case token != nil:
-			err = errors.New("it holds plain text, not Kubernetes objects: " + saveAgain)
+		} else if err != nil {
+			return err
 		}
-		if err != nil {
+		if err := f.finish(&d); err != nil {
 			return err
 		}
 	}
 }
 
-// readDocument reads on from an opening brace: a list's items as they come, or else the whole object.
-func (f *fileReader) readDocument(stream *jsonStream) error {
-	fields, isList := map[string]json.RawMessage{}, false
+// readValue adds the stream's next value to the document. Without one, its error is io.EOF.
+func (f *fileReader) readValue(stream *jsonStream, d *document) error {
+	token, err := stream.Token()
+	switch {
+	case errors.Is(err, io.EOF):
+		return err
+	case err != nil:
+		return stream.malformed(err)
+	case token == json.Delim('{'):
+		return f.readFields(stream, d)
+	case token == json.Delim('['):
+		return f.readItems(stream, d)
+	case token != nil:
+		return errors.New("it holds plain text, not Kubernetes objects: " + saveAgain)
+	}
+	return nil
+}
+
+// document is an object or a list, as far as it has been read.
+type document struct {
+	// fields has all but a list's items, which are taken as they come.
+	fields map[string]json.RawMessage
+	isList bool
+	// waiting holds the items of a typed list, such as a PodList, whose kind is written after them.
+	waiting [][]byte
+}
+
+// itemKind is what the items of a typed list do not repeat. It is empty for any other list.
+func (d *document) itemKind() (kind metav1.TypeMeta) {
+	_, _ = json.Unmarshal(d.fields["apiVersion"], &kind.APIVersion), json.Unmarshal(d.fields["kind"], &kind.Kind)
+	if kind.Kind = strings.TrimSuffix(kind.Kind, "List"); kind.Kind == "" || kind.APIVersion == "" {
+		return metav1.TypeMeta{}
+	}
+	return kind
+}
+
+// readFields reads on from an opening brace to the closing one.
+func (f *fileReader) readFields(stream *jsonStream, d *document) error {
+	if d.fields == nil {
+		d.fields = map[string]json.RawMessage{}
+	}
 	for stream.More() {
 		token, err := stream.Token()
 		if err != nil {
@@ -181,10 +185,10 @@ func (f *fileReader) readDocument(stream *jsonStream) error {
 			if err := stream.Decode(&value); err != nil {
 				return stream.malformed(err)
 			}
-			fields[key] = value
+			d.fields[key] = value
 			continue
 		}
-		isList = true
+		d.isList = true
 		if token, err = stream.Token(); err != nil {
 			return stream.malformed(err)
 		} else if token == nil {
@@ -192,42 +196,49 @@ func (f *fileReader) readDocument(stream *jsonStream) error {
 		} else if token != json.Delim('[') {
 			return stream.malformed(errors.New("items is not a list"))
 		}
-		// The items of a typed list, such as a PodList, do not repeat their kind.
-		var list metav1.TypeMeta
-		_, _ = json.Unmarshal(fields["apiVersion"], &list.APIVersion), json.Unmarshal(fields["kind"], &list.Kind)
-		list.Kind = strings.TrimSuffix(list.Kind, "List")
-		if err := f.readItems(stream, list); err != nil {
+		if err := f.readItems(stream, d); err != nil {
 			return err
 		}
 	}
-	if _, err := stream.Token(); err != nil {
-		return stream.malformed(err)
-	}
-	if isList {
-		return nil
-	}
-	raw, err := json.Marshal(fields)
-	if err != nil {
-		return stream.malformed(err)
-	}
-	return f.add(raw, metav1.TypeMeta{})
+	return stream.readClosing()
 }
 
-func (f *fileReader) readItems(stream *jsonStream, kind metav1.TypeMeta) error {
+// readItems reads on from an opening bracket to the closing one.
+func (f *fileReader) readItems(stream *jsonStream, d *document) error {
+	kind := d.itemKind()
 	for stream.More() {
 		var raw json.RawMessage
 		if err := stream.Decode(&raw); err != nil {
 			return stream.malformed(err)
 		}
+		err := f.add(raw, kind)
+		if errors.Is(err, errNoKind) && d.isList && (d.fields["kind"] == nil || d.fields["apiVersion"] == nil) {
+			d.waiting = append(d.waiting, raw)
+		} else if err != nil {
+			return err
+		}
+	}
+	return stream.readClosing()
+}
+
+func (f *fileReader) finish(d *document) error {
+	if !d.isList && d.fields != nil {
+		raw, err := json.Marshal(d.fields)
+		if err != nil {
+			return err
+		}
+		return f.add(raw, metav1.TypeMeta{})
+	}
+	kind := d.itemKind()
+	for _, raw := range d.waiting {
 		if err := f.add(raw, kind); err != nil {
 			return err
 		}
 	}
-	if _, err := stream.Token(); err != nil {
-		return stream.malformed(err)
-	}
 	return nil
 }
+
+var errNoKind = errors.New("lacks its apiVersion or kind")
 
 func (f *fileReader) add(raw []byte, kind metav1.TypeMeta) error {
 	h := header{TypeMeta: kind}
@@ -236,9 +247,31 @@ func (f *fileReader) add(raw []byte, kind metav1.TypeMeta) error {
 	switch {
 	case strings.HasSuffix(h.Kind, "List") && h.Metadata.Name == "" && bytes.Contains(raw, []byte(`"items"`)):
 		return f.readJSON(bytes.NewReader(raw))
-	case h.Kind == "" || h.APIVersion == "" || (isKnown && (err != nil || h.Metadata.Name == "")):
-		return fmt.Errorf("object %d lacks its apiVersion, kind or metadata.name: %s", f.objects+1, saveAgain)
+	case (h.Kind == "" || h.APIVersion == "") && h.Metadata.Name != "":
+		return fmt.Errorf("the object named %q %w: %s", h.Metadata.Name, errNoKind, saveAgain)
+	case h.Kind == "" || h.APIVersion == "":
+		return fmt.Errorf("object %d %w: %s", f.objects+1, errNoKind, saveAgain)
+	case isKnown && (err != nil || h.Metadata.Name == ""):
+		return fmt.Errorf("object %d, a %s, has no metadata.name, or a name or namespace that is not text: %s", f.objects+1, h.Kind, saveAgain)
 	}
 	f.objects++
+	f.describesACluster = f.describesACluster || isKnown
+	if !isKnown && slices.ContainsFunc(Resources, func(r Resource) bool { return r.Kind == h.Kind }) {
+		f.namesakes = append(f.namesakes, namesake{h, raw})
+		return nil
+	}
 	return addJSON(&f.builder, h, raw)
+}
+
+// addNamesakes takes only those whose kind owns pods, as a run on the API server does.
+func (f *fileReader) addNamesakes() {
+	ownsPods := map[schema.GroupKind]bool{}
+	for kind := range f.builder.OwnerKinds() {
+		ownsPods[kind.GroupVersionKind().GroupKind()] = true
+	}
+	for _, n := range f.namesakes {
+		if ownsPods[n.GroupVersionKind().GroupKind()] {
+			addOwner(&f.builder, n.header, n.raw, false)
+		}
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,13 +78,22 @@ func TestEveryWayToSaveAFileGivesTheSameSnapshot(t *testing.T) {
 		return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(crlf(text)))
 	}
 	const unknown = "---\n# only a comment\n---\napiVersion: x/v1\nkind: Widget\nmetadata: {name: w}\nspec: [1]\n---\napiVersion: x/v1\nkind: Config\n"
+	const namesakes = `{"apiVersion": "x/v1", "kind": "Deployment", "metadata": {"namespace": "shop", "name": "cart", "creationTimestamp": "2099-01-01T00:00:00Z"}}
+{"apiVersion": "x/v1", "kind": "Rollout", "metadata": {"namespace": "shop", "name": "canary"}, "spec": {"workloadRef": {"kind": "Deployment", "name": "cart"}}}`
+	listOf := func(items []json.RawMessage) []byte {
+		return must(yaml.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": items}))
+	}
+	appended := slices.Concat(listOf(list.Items[:3]), must(yaml.JSONToYAML(list.Items[3])), listOf(list.Items[4:]))
 	for name, content := range map[string][]byte{
 		"YAML list": asYAML, "YAML documents": documents, "JSON stream": stream, "JSON documents": jsonDocuments,
 		"JSON array": must(json.Marshal(list.Items)), "a list in a list": fmt.Appendf(nil, `{"kind":"List","items":[%s]}`, asJSON),
 		"YAML with CRLF": crlf(asYAML), "YAML documents with CRLF": crlf(documents), "JSON with CRLF": crlf(asJSON),
 		"YAML with a mark": append([]byte("\ufeff"), asYAML...), "JSON with a mark": append([]byte("\ufeff"), asJSON...),
 		"JSON from PowerShell": utf16(unicode.LittleEndian, asJSON), "YAML in big-endian UTF-16": utf16(unicode.BigEndian, asYAML),
-		"unknown kinds": fmt.Appendf(nil, "%s%s", asYAML, unknown), "twice": fmt.Appendf(nil, "%s---\n%[1]s", asYAML),
+		"YAML appended without a line between": appended, "YAML, then JSON": fmt.Appendf(nil, "%s%s", listOf(list.Items[:3]), asJSON),
+		"a JSON stream after a comment": fmt.Appendf(nil, "# saved\n%s", stream), "a directive": fmt.Appendf(nil, "%%YAML 1.2\n---\n%s...\n", asYAML),
+		"a namesake of another group": fmt.Appendf(nil, "%s---\n%s", asYAML, namesakes),
+		"unknown kinds":               fmt.Appendf(nil, "%s%s", asYAML, unknown), "twice": fmt.Appendf(nil, "%s---\n%[1]s", asYAML),
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := readFile(t, content)
@@ -98,7 +109,15 @@ func TestALongYAMLListIsReadInPieces(t *testing.T) {
 	if len(asYAML) < 1<<20 {
 		t.Fatalf("%d bytes are one piece", len(asYAML))
 	}
-	sameSnapshot(t, must(readFile(t, asYAML)), must(readFile(t, asJSON)))
+	want := must(readFile(t, asJSON))
+	sameSnapshot(t, must(readFile(t, asYAML)), want)
+	indented := regexp.MustCompile(`(?m)^[- ] `).ReplaceAll(asYAML, []byte("  $0"))
+	sameSnapshot(t, must(readFile(t, indented)), want)
+
+	half := asYAML[:bytes.LastIndex(asYAML[:len(asYAML)/2], []byte("\n- "))]
+	if _, err := readFile(t, half); err == nil || !strings.Contains(err.Error(), "cut off") {
+		t.Errorf("half of the list gave: %v", err)
+	}
 
 	line := bytes.Count(asYAML, []byte("\n")) + 1
 	if _, err := readFile(t, append(asYAML, "bad: a: b\n"...)); err == nil || !strings.Contains(err.Error(), fmt.Sprint("line ", line, ":")) {
@@ -107,21 +126,82 @@ func TestALongYAMLListIsReadInPieces(t *testing.T) {
 }
 
 func TestATypedListNamesItsItemsKind(t *testing.T) {
-	snapshot := must(readFile(t, []byte(`{"kind":"NodeList","apiVersion":"v1","items":[{"metadata":{"name":"n1"}}]}`)))
-	if len(snapshot.Nodes) != 1 {
-		t.Errorf("got %d nodes", len(snapshot.Nodes))
+	const nodes = 300
+	var long strings.Builder
+	for n := range nodes {
+		fmt.Fprintf(&long, "- metadata: {name: n%d, annotations: {note: %s}}\n", n, strings.Repeat("x", 4000))
+	}
+	for content, want := range map[string]int{
+		`{"kind":"NodeList","apiVersion":"v1","items":[{"metadata":{"name":"n1"}}]}`: 1,
+		`{"apiVersion":"v1","items":[{"metadata":{"name":"n1"}}],"kind":"NodeList"}`: 1,
+		"kind: NodeList\napiVersion: v1\nitems:\n" + long.String():                   nodes,
+		"apiVersion: v1\nitems:\n" + long.String() + "kind: NodeList\n":              nodes,
+	} {
+		if got, err := readFile(t, []byte(content)); err != nil || len(got.Nodes) != want {
+			t.Errorf("%.60q did not give %d nodes: %v", content, want, err)
+		}
+	}
+}
+
+func TestOlderVersionsKeepTheirMeaning(t *testing.T) {
+	const old = `
+apiVersion: extensions/v1beta1
+kind: Deployment
+metadata: {name: old}
+spec: {template: {metadata: {labels: {app: old}}, spec: {containers: [{name: app}]}}}
+---
+apiVersion: policy/v1beta1
+kind: PodDisruptionBudget
+metadata: {name: none}
+spec: {selector: {}}
+---
+apiVersion: policy/v1beta1
+kind: PodDisruptionBudget
+metadata: {name: own}
+spec: {selector: {matchLabels: {app: old}}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: all}
+spec: {selector: {}}
+`
+	var budgets []string
+	for _, pdb := range must(readFile(t, []byte(old))).Workloads[0].PDBs {
+		budgets = append(budgets, pdb.Name)
+	}
+	if !slices.Equal(budgets, []string{"all", "own"}) {
+		t.Errorf("the budgets are %q", budgets)
+	}
+}
+
+func TestANamesakeThatOwnsPodsIsAWorkload(t *testing.T) {
+	const advanced = `
+apiVersion: apps.kruise.io/v1beta1
+kind: StatefulSet
+metadata: {namespace: data, name: db}
+spec: {template: {spec: {containers: [{name: app}]}}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: data, name: db-0, ownerReferences: [{apiVersion: apps.kruise.io/v1beta1, kind: StatefulSet, name: db, controller: true}]}
+`
+	if w := must(readFile(t, []byte(advanced))).Workloads[0]; w.TemplateIn == nil || w.TemplateIn.APIVersion != "apps.kruise.io/v1beta1" {
+		t.Errorf("the template is in %v", w.TemplateIn)
 	}
 }
 
 func TestABadFileIsRefusedWithItsPlace(t *testing.T) {
 	clean := string(dump(t, smallWorld(1)))
 	for content, want := range map[string]string{
-		"":                                  "holds no Kubernetes objects",
-		`{"kind":"List","items":[]}`:        "holds no Kubernetes objects",
-		"NAME READY\ncart 1/1\n":            "plain text",
-		clean[:len(clean)/2]:                "cut off",
-		`{"items":[{"a":}]}`:                "after byte",
-		"a: b\n---\nc: d\n":                 "object 1 lacks its apiVersion",
+		"":                               "holds no Kubernetes objects",
+		`{"kind":"List","items":[]}`:     "holds no Kubernetes objects",
+		"NAME READY\ncart 1/1\n":         "plain text",
+		clean[:len(clean)/2]:             "cut off",
+		`{"items":[{"a":}]}`:             "after byte",
+		"a: b\n---\nc: d\n":              "object 1 lacks its apiVersion",
+		"apiVersion: v1\nkind: Config\n": "--kubeconfig",
+		"apiVersion: v1\nkind: Pod\nmetadata: {name: 7}\n":                                                      "not text",
+		`{"apiVersion":"v1","kind":"List","items":[{"kind":"PodDisruptionBudget","metadata":{"name":"keep"}}]}`: `"keep" lacks its apiVersion`,
 		"kind: List\nitems: 3\n":            "items is not a list",
 		"# saved\n---\nkind: Pod\n\tx: y\n": "line 4",
 		"apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: keep, namespace: shop}\nspec: {selector: 3}\n": "PodDisruptionBudget shop/keep is malformed",

@@ -73,6 +73,9 @@ const kindHPA = "HorizontalPodAutoscaler"
 
 func known(kind metav1.TypeMeta) (Resource, bool) {
 	group := kind.GroupVersionKind().Group
+	if group == "extensions" { // where old manifests have the kinds of apps
+		group = appsv1.GroupName
+	}
 	for _, r := range Resources {
 		if r.Group == group && r.Kind == kind.Kind {
 			return r, true
@@ -106,6 +109,9 @@ func addJSON(b *cluster.Builder, h header, raw []byte) error {
 	err := json.Unmarshal(raw, object)
 	if hpa, isHPA := object.(*autoscalingv2.HorizontalPodAutoscaler); isHPA && err == nil {
 		err = upgradeHPA(hpa, raw)
+	}
+	if pdb, isPDB := object.(*policyv1.PodDisruptionBudget); isPDB && h.APIVersion == "policy/v1beta1" && pdb.Spec.Selector.Size() == 0 {
+		pdb.Spec.Selector = nil // an empty selector meant no pods then, and means all now
 	}
 	switch {
 	case err == nil:
