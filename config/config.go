@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/robfig/cron/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -118,16 +119,22 @@ func (c Cluster) Selects(namespace string) bool {
 
 func (c Cluster) validate(p *problems) {
 	p.require(c.Name != "", "cluster.name is empty: give a name, or leave it out for \"default\"")
-	for _, namespace := range c.Namespaces {
+	p.require(utf8.ValidString(c.Name), "cluster.name is not UTF-8: give a name such as east")
+	p.requireNamespaces(c.Namespaces)
+}
+
+func (p *problems) requireNamespaces(names []string) {
+	for _, namespace := range names {
 		p.require(len(validation.IsDNS1123Label(namespace)) == 0,
 			"%q is not a namespace's name: use lower-case letters, digits and dashes", namespace)
 	}
 }
 
 func (m Monitoring) validate(p *problems) {
+	// The pusher appends its path to the URL, and quotes the whole in errors: a stray piece of a password too.
 	gateway, err := url.Parse(m.PushgatewayURL)
-	p.require(m.PushgatewayURL == "" || (err == nil && gateway.Host != "" && (gateway.Scheme == "http" || gateway.Scheme == "https")),
-		"monitoring.pushgatewayURL (--pushgateway-url) is not an address: write it as http://pushgateway:9091")
+	p.require(m.PushgatewayURL == "" || (err == nil && isHTTP(gateway) && !strings.ContainsAny(m.PushgatewayURL, "?#") && !strings.Contains(gateway.Path, "@")),
+		"monitoring.pushgatewayURL (--pushgateway-url) is not an address without a query: write it as http://pushgateway:9091, with any password percent-encoded")
 	_, _, err = net.SplitHostPort(m.Listen)
 	p.require(m.Listen == "" || err == nil, "monitoring.listen (--metrics-address) is %q: give a port, with or without a host, such as :9464", m.Listen)
 }

@@ -29,9 +29,11 @@ func TestEveryWayToSaveSettingsGivesTheSame(t *testing.T) {
 	testenv.Must(t, err)
 	for name, content := range map[string]string{
 		"YAML": clean, "CRLF": crlf, "a mark": "\ufeff" + clean, "PowerShell": utf16,
-		"JSON with tabs":    "{\n\t\"history\": {\"window\": \"168h\"},\n\t\"sizing\": {\"strategy\": \"vpa\"},\n\t\"cluster\": {\"name\": \"s\\u00fcd\"}\n}",
-		"several documents": "---\nhistory: {window: 1d}\n---\n# nothing\n---\n" + strings.Replace(clean, "7d", "1w", 1),
-		"an empty section":  clean + "nodes:\n",
+		"JSON with tabs":      "{\n\t\"history\": {\"window\": \"168h\"},\n\t\"sizing\": {\"strategy\": \"vpa\"},\n\t\"cluster\": {\"name\": \"s\\u00fcd\"}\n}",
+		"several documents":   "---\nhistory: {window: 1d}\n---\n# nothing\n---\n" + strings.Replace(clean, "7d", "1w", 1),
+		"keys without values": strings.Replace(clean, "sizing:\n", "sizing:\n  minMemoryMargin:\n  cpuStep:\n", 1) + "timeout:\n",
+		"a document's end":    "history: {window: 1d}\n...\n--- # again\n" + clean,
+		"an empty section":    clean + "nodes:\n",
 	} {
 		if got, err := loadSettings(t, content); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -41,29 +43,63 @@ func TestEveryWayToSaveSettingsGivesTheSame(t *testing.T) {
 
 func TestBadSettingsNameTheirPlace(t *testing.T) {
 	for content, want := range map[string]string{
-		"sizing: {stratgy: vpa}":                     `"sizing.stratgy"`,
-		"Sizing: {strategy: vpa}":                    `"Sizing"`,
-		"sizing: {strategy: best}":                   "sizing.strategy",
-		"sizing: {cpuRisk: 2}":                       "sizing.cpuRisk",
-		"sizing: {cpuRisk: 2%}":                      "sizing.cpuRisk",
-		"history: {window: 14}":                      "history.window",
-		"history: {window: a fortnight}":             "history.window",
-		"publish: true\npublish: false":              "line 2",
-		"publish: true\n---\nx: [":                   "document 2",
-		"- publish":                                  "keys and values",
-		"schedule: hourly":                           "not a cron line",
-		"schedule: TZ=UTC":                           "zone and no times",
-		"schedule: 0 0 31 2 *":                       "never comes",
-		"cluster: {namespaces: [Shop]}":              "not a namespace's name",
-		"overrides: [{selector: 'a b'}]":             "overrides[0]: selector",
-		"overrides: [{}, {sizing: {strategy: own}}]": "overrides[1]: sizing.strategy",
-		"overrides: [{autoscaler: {flour: 2}}]":      `overrides[0]: autoscaler: unknown field "flour"`,
-		"monitoring: {pushgatewayURL: gateway}":      "monitoring.pushgatewayURL",
-		strings.Repeat("#", config.MaxFileBytes+1):   "larger than the limit",
+		"sizing: {stratgy: vpa}":                           `"sizing.stratgy"`,
+		"Sizing: {strategy: vpa}":                          `"Sizing"`,
+		"sizing: {strategy: best}":                         "sizing.strategy",
+		"sizing: {cpuRisk: 2}":                             "sizing.cpuRisk",
+		"sizing: {cpuRisk: 2%}":                            "sizing.cpuRisk",
+		"history: {window: 14}":                            "history.window",
+		"history: {window: a fortnight}":                   "history.window",
+		"publish: true\npublish: false":                    "line 2",
+		"publish: true\n---\nx: [":                         "document 2",
+		"{\"publish\": true}\n{\"timeout\": \"2h\"}":       "document 2",
+		"publish: true\n---\npublish: true\n\ttimeout: 1h": "line 4",
+		"sizing: {minMemory: 64MB}":                        ": sizing.minMemory is not an amount of memory",
+		"cluster: {namespaces: shop}":                      "cluster.namespaces is not a list",
+		"autoscaler: {minReplicas: 1.5}":                   ": autoscaler.minReplicas is not a whole number",
+		"prometheus: {oauth2: {clientSecret: 123}}":        "prometheus.oauth2.clientSecret is not text: put it in quotes",
+		"overrides: [{namespaces: ['team-*']}]":            "overrides[0]: \"team-*\" is not a namespace's name",
+		"- publish":                                        "keys and values",
+		"schedule: hourly":                                 "not a cron line",
+		"schedule: TZ=UTC":                                 "zone and no times",
+		"schedule: 0 0 31 2 *":                             "never comes",
+		"cluster: {namespaces: [Shop]}":                    "not a namespace's name",
+		"overrides: [{selector: 'a b'}]":                   "overrides[0]: selector",
+		"overrides: [{}, {sizing: {strategy: own}}]":       "overrides[1]: sizing.strategy",
+		"overrides: [{autoscaler: {flour: 2}}]":            `overrides[0]: autoscaler: unknown field "flour"`,
+		"monitoring: {pushgatewayURL: gateway}":            "monitoring.pushgatewayURL",
+		strings.Repeat("#", config.MaxFileBytes+1):         "larger than the limit",
 	} {
 		if _, err := loadSettings(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q gave %v, want %q", content, err, want)
 		}
+	}
+}
+
+func TestBadSettingsQuoteNoSecret(t *testing.T) {
+	for _, content := range []string{
+		"prometheus: {bearerToken: *hunter2}",
+		"prometheus: {bearerToken:hunter2}",
+		"prometheus: {bearerToken: [hunter2]}",
+		"monitoring: {pushgatewayURL: 'http://gateway?token=hunter2'}",
+		"monitoring: {pushgatewayURL: 'http://me:12/hunter2@gateway'}",
+	} {
+		if _, err := loadSettings(t, content); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s gave %v", content, err)
+		}
+	}
+}
+
+func TestLaterDocumentsAddTheirOverrides(t *testing.T) {
+	settings, err := loadSettings(t, `
+overrides: [{namespaces: [shop], sizing: {cpuRisk: 0.05}}]
+---
+database: {keepRuns: 0}
+overrides: [{selector: tier=web, sizing: {threshold: 0.3}}]
+`)
+	testenv.Must(t, err)
+	if o := settings.Overrides; len(o) != 2 || o[0].Selector != "" || o[1].Namespaces != nil || settings.Database.KeepRuns != 0 {
+		t.Errorf("got %+v", settings)
 	}
 }
 

@@ -1,9 +1,8 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
-	"reflect"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -15,7 +14,7 @@ type Duration time.Duration
 // Day is the unit of most settings.
 const Day = Duration(24 * time.Hour)
 
-const notADuration = "is not a duration: write whole numbers with units, such as 14d, 36h or 1h30m"
+const spellDuration = "write whole numbers with units, such as 14d, 36h or 1h30m"
 
 // Std is the standard library's type.
 func (d Duration) Std() time.Duration { return time.Duration(d) }
@@ -34,16 +33,16 @@ func (Duration) Type() string { return "duration" }
 func (d *Duration) Set(text string) error {
 	parsed, err := model.ParseDuration(text)
 	if err != nil {
-		return fmt.Errorf("%q %s", text, notADuration)
+		return fmt.Errorf("%q is not a duration: %s", text, spellDuration)
 	}
 	*d = Duration(parsed)
 	return nil
 }
 
-// UnmarshalText parses text. Its error is of the one type to which the decoder adds the key.
-func (d *Duration) UnmarshalText(text []byte) error {
-	if d.Set(string(text)) != nil {
-		return &json.UnmarshalTypeError{Value: "string", Type: reflect.TypeFor[Duration]()}
+// UnmarshalJSON takes a string, or the number 0.
+func (d *Duration) UnmarshalJSON(text []byte) error {
+	if !isNull(text) && d.Set(strings.Trim(string(text), `"`)) != nil {
+		return wrongType[Duration]()
 	}
 	return nil
 }

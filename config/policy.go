@@ -39,6 +39,11 @@ const (
 	AutoscalerAnnotation = annotationPrefix + "autoscaler"
 )
 
+// IsUnknownAnnotation reports whether a key has the prefix of the annotations above, and is none of them.
+func IsUnknownAnnotation(key string) bool {
+	return strings.HasPrefix(key, annotationPrefix) && !slices.Contains([]string{StrategyAnnotation, SizingAnnotation, AutoscalerAnnotation}, key)
+}
+
 // PolicyFor applies the overrides that match a workload, in order, and then its annotations.
 func (s *Settings) PolicyFor(w *cluster.Workload) (Policy, error) {
 	policy := s.Policy
@@ -102,6 +107,7 @@ func (o Override) matches(w *cluster.Workload) bool {
 func (s Settings) validateOverrides(p *problems) {
 	for i, override := range s.Overrides {
 		var own problems
+		own.requireNamespaces(override.Namespaces)
 		if _, err := labels.Parse(override.Selector); err != nil {
 			own.add("selector %q is not a label selector (%v): write it as for kubectl -l, such as tier=web", override.Selector, err)
 		}

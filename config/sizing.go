@@ -1,8 +1,6 @@
 package config
 
 import (
-	"fmt"
-
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"plimsoll.dev/plimsoll/usage"
@@ -127,8 +125,8 @@ func (q MemoryQuantity) MarshalText() ([]byte, error) { return []byte(q.String()
 // UnmarshalJSON takes a string or a number.
 func (q *CPUQuantity) UnmarshalJSON(text []byte) error {
 	parsed := resource.NewMilliQuantity(int64(*q), resource.DecimalSI)
-	if err := parsed.UnmarshalJSON(text); err != nil {
-		return fmt.Errorf("%s is not an amount of CPU: write it as in a pod, such as 50m or 0.5", text)
+	if !isNull(text) && parsed.UnmarshalJSON(text) != nil {
+		return wrongType[CPUQuantity]()
 	}
 	*q = CPUQuantity(parsed.MilliValue())
 	return nil
@@ -137,8 +135,8 @@ func (q *CPUQuantity) UnmarshalJSON(text []byte) error {
 // UnmarshalJSON takes a string or a number.
 func (q *MemoryQuantity) UnmarshalJSON(text []byte) error {
 	parsed := resource.NewQuantity(int64(*q), resource.BinarySI)
-	if err := parsed.UnmarshalJSON(text); err != nil {
-		return fmt.Errorf("%s is not an amount of memory: write it as in a pod, such as 64Mi", text)
+	if !isNull(text) && parsed.UnmarshalJSON(text) != nil {
+		return wrongType[MemoryQuantity]()
 	}
 	*q = MemoryQuantity(parsed.Value())
 	return nil
