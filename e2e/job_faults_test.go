@@ -175,6 +175,31 @@ func TestTwoRunsAndTwoMigrationsAtOnce(t *testing.T) {
 	}
 }
 
+func TestARunThatIsOvertakenLeavesTheLaterOnesResults(t *testing.T) {
+	e, c, database := estate(t), emptyEstateCluster(t), pgtest.Database(t)
+	outputs := []string{"--database-url", database, "--kubeconfig", c.Kubeconfig, "--publish"}
+	reading, overtaken := make(chan struct{}), make(chan struct{})
+	signal := sync.OnceFunc(func() { close(reading) })
+	slow := prometheusThat(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		signal()
+		select {
+		case <-overtaken:
+			server.ServeHTTP(w, r)
+		case <-t.Context().Done():
+		}
+	})
+	earlier := Start(t, Command(t, slices.Concat(e.runOnFile("2", "--now", e.Now.Add(-time.Hour).Format(time.RFC3339)), outputs, slow)...))
+	<-reading
+	Run(t, e.runOnFile("3", outputs...)...).Exits(0)
+	objects := c.Kubectl(t, "get", "recommendations", "-A", "-o", "jsonpath={.items[*].status}")
+	close(overtaken)
+	earlier.Wait().Exits(0)
+	wantWholeRun(t, database, "3")
+	if c.Kubectl(t, "get", "recommendations", "-A", "-o", "jsonpath={.items[*].status}") != objects {
+		t.Error("the earlier run wrote over the later one's objects")
+	}
+}
+
 func TestPostgresRestartedOrFullInMidRun(t *testing.T) {
 	server := pgtest.Start(t, "max_connections=6", "superuser_reserved_connections=0")
 	// Each fault strikes while the run waits for Prometheus, and returns how to end it.

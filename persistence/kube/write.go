@@ -33,7 +33,7 @@ func strictly(request *rest.Request) *rest.Request {
 // put starts from the object as it was listed, or nil. Each status write names the version that it was worked out
 // from, so a decision that lands in between is met, and bound to the revision that its maker saw.
 func (s *Store) put(ctx context.Context, want wanted, object *v1alpha1.Recommendation) (effect, error) {
-	result, stale := unchanged, false
+	result, stale, listed := unchanged, false, object
 	overtaken := func(err error) bool { return stale && (apierrors.IsConflict(err) || apierrors.IsNotFound(err)) }
 	err := retry.OnError(s.backoff, overtaken, func() (err error) {
 		if stale {
@@ -49,6 +49,9 @@ func (s *Store) put(ctx context.Context, want wanted, object *v1alpha1.Recommend
 			} else if isNew {
 				result = created
 			}
+		}
+		if object != listed && orZero(object.Status.Run).Time.After(want.now) {
+			return nil // a later run has written it meanwhile
 		}
 		wrote, err := s.update(ctx, want, object)
 		if wrote && result == unchanged {
