@@ -260,6 +260,7 @@ func TestChartRefusesBadValues(t *testing.T) {
 		"prometheus.url=prometheus:9090":                                 "url",
 		"prometheus.url=http://a:b@example":                              "prometheus.secret",
 		good + "shedule=daily":                                           "shedule",
+		good + "pushgatewayURL=http://a:b@example":                       "PLIMSOLL_PUSHGATEWAY_URL",
 		good + "shards=0":                                                "shards",
 		good + "shards=4":                                                "shards meet in Postgres",
 		good + "namespaces={Shop}":                                       "namespaces",
@@ -273,6 +274,17 @@ func TestChartRefusesBadValues(t *testing.T) {
 		out, err := exec.Command(testenv.Program(t, "helm"), "template", chartDir, "--kube-version", "1.34.0", "--set", values).CombinedOutput()
 		if err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("%s: want a refusal with %q, got %v:\n%.300s", values, want, err, out)
+		}
+	}
+}
+
+func TestTheRunMayTakeAsLongAsItsJob(t *testing.T) {
+	t.Parallel()
+	const long = "prometheus.url=http://prometheus.example,activeDeadlineSeconds=14400"
+	for values, want := range map[string]string{long: "timeout: 14400s", long + ",settings.timeout=2h": "timeout: 2h"} {
+		out, err := exec.Command(testenv.Program(t, "helm"), "template", chartDir, "--kube-version", "1.34.0", "--set", values).CombinedOutput()
+		if err != nil || !strings.Contains(string(out), want) {
+			t.Errorf("%s: want %q, got %v:\n%.600s", values, want, err, out)
 		}
 	}
 }

@@ -27,6 +27,7 @@ data:
   settings.yaml: |
     prometheus:
       url: http://prometheus-operated.monitoring.svc:9090
+    timeout: 3300s
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -25,8 +25,10 @@ capabilities:
   drop: [ALL]
 {{- end }}
 
+{{/* Without a timeout, the program's own hour would end a run that the Job allows more. */}}
 {{- define "plimsoll.settings" -}}
-{{- mergeOverwrite (deepCopy .Values.settings) (dict "prometheus" (omit .Values.prometheus "secret")) | toYaml -}}
+{{- $defaults := dict "timeout" (printf "%ds" (int .Values.activeDeadlineSeconds)) -}}
+{{- mergeOverwrite $defaults (deepCopy .Values.settings) (dict "prometheus" (omit .Values.prometheus "secret")) | toYaml -}}
 {{- end }}
 
 {{/* What the schema can't say in a sentence. */}}
@@ -37,6 +39,8 @@ capabilities:
   {{- fail "prometheus.url is empty: set it, for example to http://prometheus-operated.monitoring.svc:9090" -}}
 {{- else if regexMatch "^https?://[^/]*@" .Values.prometheus.url -}}
   {{- fail "prometheus.url holds credentials, which would be kept in a ConfigMap: put them in a Secret and name it in prometheus.secret" -}}
+{{- else if contains "@" (print .Values.pushgatewayURL (dig "monitoring" "pushgatewayURL" "" .Values.settings)) -}}
+  {{- fail "pushgatewayURL holds credentials, which would be kept in plain text: set PLIMSOLL_PUSHGATEWAY_URL from a Secret, in extraEnv" -}}
 {{- else if $secretKey -}}
   {{- fail (printf "%s would be kept in a ConfigMap: put it in a Secret, name that in prometheus.secret, and give the file's path instead" $secretKey) -}}
 {{- else if and $database.existingSecret $database.bundled.enabled -}}
