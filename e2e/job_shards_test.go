@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"plimsoll.dev/plimsoll/internal/testenv/pgtest"
+	"plimsoll.dev/plimsoll/internal/world"
 )
 
 func startShard(t *testing.T, args []string, runID string, index int) *Running {
@@ -61,4 +62,22 @@ func TestAnUnfinishedShardLeavesTheLastGoodResults(t *testing.T) {
 	}
 	wantWholeRun(t, database, "3")
 	wantSQL(t, database, runStatuses, "complete", "complete")
+}
+
+// Each shard lists the cluster at its own time, so the last one plans nodes with advice for workloads that it never saw.
+func TestShardsThatSawDifferentClustersComplete(t *testing.T) {
+	e, database := estate(t), pgtest.Database(t)
+	for index := range 3 {
+		startShard(t, e.runOnFile("2", "--database-url", database), "job-3", index).Wait().Exits(0)
+	}
+	since := world.New(3)
+	since.Nodes(6)
+	for team := range estateTeams {
+		since.Workload(world.Spec{Name: "new", Namespace: fmt.Sprint("team-", team)}).Pod("n1")
+	}
+	last := resultOf(startShard(t, e.run("--database-url", database, "--cluster-file", ClusterFile(t, since)), "job-3", 3).Wait().Exits(0))
+	if len(last.NodePools) != 1 || len(last.Workloads) <= estateTeams {
+		t.Errorf("got %d pools and %d workloads, with the warnings %q", len(last.NodePools), len(last.Workloads), last.Run.Warnings)
+	}
+	wantSQL(t, database, runStatuses, "complete")
 }

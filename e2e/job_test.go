@@ -108,10 +108,28 @@ func TestAFilteredRunReplacesOnlyWhatItRead(t *testing.T) {
 	wantSQL(t, database, "select * from reporting.node_pools", pools...)
 }
 
+func TestAFileWithoutPodsGivesNoNodePlan(t *testing.T) {
+	w := world.New(3)
+	w.Nodes(3)
+	w.Workload(world.Spec{Name: "api", Namespace: "team-0", Replicas: 2})
+	result := resultOf(Run(t, estate(t).run("--cluster-file", ClusterFile(t, w))...).Exits(0))
+	if len(result.NodePools) > 0 || !strings.Contains(fmt.Sprint(result.Run.Warnings), "none of their pods") {
+		t.Errorf("got %+v and %q", result.NodePools, result.Run.Warnings)
+	}
+}
+
+func TestTheDemoLeavesTheClusterThatVariablesName(t *testing.T) {
+	database := pgtest.Database(t)
+	cmd := Command(t, "demo", "--history", "2d")
+	cmd.Env = append(cmd.Env, "PLIMSOLL_DATABASE_URL="+database, "PLIMSOLL_CLUSTER_NAME=production")
+	Start(t, cmd).Wait().Exits(0)
+	wantSQL(t, database, "select cluster from reporting.runs", "demo")
+}
+
 func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
 	file := testenv.WriteFile(t, "settings.yaml", []byte("prices: {cpu: 1, memory: 1}\ncluster: {name: file, namespaces: [team-1, team-2]}\n"))
 	cmd := Command(t, estate(t).runOnFile("2", "--cpu-price", "3", "-n", "team-3")...)
-	cmd.Env = append(cmd.Env, "PLIMSOLL_CONFIG="+file, "PLIMSOLL_CPU_PRICE=2", "PLIMSOLL_MEMORY_PRICE=2")
+	cmd.Env = append(cmd.Env, "PLIMSOLL_CONFIG="+file, "PLIMSOLL_CPU_PRICE=2", "PLIMSOLL_MEMORY_PRICE=2\r\n")
 	run := resultOf(Start(t, cmd).Wait().Exits(0)).Run
 	if run.CPUPrice != 3 || run.MemoryPrice != 2 || run.Cluster != "file" || !slices.Equal(run.Namespaces, []string{"team-3"}) {
 		t.Errorf("got %+v", run)
@@ -141,13 +159,17 @@ func TestBadInputGetsOneSentenceAndNoSecretIsPrinted(t *testing.T) {
 		"no cAdvisor series":      {e.runOnFile("2", "--prometheus-url", promtest.Start(t, bare).URL), 1, "cAdvisor"},
 		"no Prometheus":           {[]string{"run", "--cluster-file", e.files["2"]}, 2, "--prometheus-url"},
 		"wrong password":          {e.runOnFile("2", "--database-url", wrongPassword), 1, "password"},
-		"not a database URL":      {e.runOnFile("2", "--database-url", "mysql://me:"+secret+"@"+closed), 2, "postgres://"},
+		"not a database URL":      {e.runOnFile("2", "--database-url", "mysql://me:"+secret+"@"+closed), 2, "postgres://USER:PASSWORD@"},
 		"missing CRD":             {e.run("--kubeconfig", withoutCRD, "--publish"), 1, "deploy/crds"},
 		"missing permission":      {e.run("--kubeconfig", nobody), 1, "list pods"},
 		"no cluster":              {e.run(), 2, "--kubeconfig"},
 		"missing cluster file":    {e.run("--cluster-file", "absent.json"), 1, "absent.json"},
 		"unknown flag":            {e.run("--colour"), 2, "--colour"},
 		"stray value":             {e.run("postgres://me:" + secret + "@db"), 2, "only flags"},
+		"one dash":                {e.run("-database-url=postgres://me:" + secret + "@db"), 2, "--help"},
+		"a URL for a command":     {[]string{"https://prometheus/?token=" + secret}, 2, "unknown command"},
+		"a flag for a name":       {e.run("--cluster-name", "--database-url=postgres://me:"+secret+"@db"), 2, "--cluster-name has no value"},
+		"a flag for a duration":   {e.run("--history", "--database-url=host=db password='a "+secret+"'"), 2, "--history"},
 		"unknown command":         {[]string{"advise"}, 2, "advise"},
 		"bad duration":            {e.run("--history", "2 weeks"), 2, "14d"},
 		"bad clock":               {e.run("--now", "yesterday"), 2, "2026-"},
@@ -174,7 +196,11 @@ func TestAMalformedAnnotationCostsOnlyItsOwnAdvice(t *testing.T) {
 	w.Nodes(1)
 	w.Workload(world.Spec{Name: "good"}).Pod("n1").Use(0.1, 100*world.Mi)
 	w.Workload(world.Spec{Name: "bad", Annotations: world.Labels{"plimsoll.dev/sizing": "cpuRisk: low"}}).Pod("n1").Use(0.1, 100*world.Mi)
+	w.Workload(world.Spec{Name: "misspelt", Annotations: world.Labels{"plimsoll.dev/cpu-risk": "0.01"}}).Pod("n1").Use(0.1, 100*world.Mi)
 	r := Advise(t, w)
+	if warnings := fmt.Sprint(r.JSON().Run.Warnings); !strings.Contains(warnings, "plimsoll.dev/cpu-risk, first on shop/Deployment/misspelt") {
+		t.Errorf("the warnings are %s", warnings)
+	}
 	Between(t, r.App("good").CPU.RecommendedRequest, 0.1, 0.2)
 	if cpu := r.App("bad").CPU; cpu.RecommendedRequest != nil || cpu.Reason != "InvalidSettings" || !r.Workload("bad").Has("InvalidSettings") {
 		t.Errorf("got %+v", r.Workload("bad"))

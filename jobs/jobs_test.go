@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,14 @@ func TestEachNamespaceHasOneShardAndSharesAreEven(t *testing.T) {
 		if share < 0.85*namespaces/count || share > 1.15*namespaces/count {
 			t.Errorf("the shares are %v", shares)
 		}
+	}
+}
+
+func TestANodePlanThatCrashesLeavesAPartialRun(t *testing.T) {
+	r := Job{Log: slog.New(slog.DiscardHandler)}.newRun() // without a snapshot, planning panics
+	testenv.Must(t, r.planNodes(t.Context()))
+	if run := r.result.Run; run.Status != advice.Partial || run.Warnings[0].Reason != InternalError {
+		t.Errorf("got %+v", run)
 	}
 }
 

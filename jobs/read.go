@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"plimsoll.dev/plimsoll/cluster"
+	"plimsoll.dev/plimsoll/config"
 	"plimsoll.dev/plimsoll/persistence/kube"
 	"plimsoll.dev/plimsoll/recommenders"
 	"plimsoll.dev/plimsoll/recommenders/advice"
@@ -18,14 +19,15 @@ import (
 
 // Reasons of a run's warnings.
 const (
-	ObjectNotRead   advice.Reason = "ObjectNotRead"
-	NoWorkloads     advice.Reason = "NoWorkloads"
-	NodePlanSkipped advice.Reason = "NodePlanSkipped"
-	InternalError   advice.Reason = "InternalError"
-	StoreFailed     advice.Reason = "StoreFailed"
-	PublishFailed   advice.Reason = "PublishFailed"
-	AlreadyComplete advice.Reason = "AlreadyComplete"
-	ShardsPending   advice.Reason = "ShardsPending"
+	ObjectNotRead     advice.Reason = "ObjectNotRead"
+	UnknownAnnotation advice.Reason = "UnknownAnnotation"
+	NoWorkloads       advice.Reason = "NoWorkloads"
+	NodePlanSkipped   advice.Reason = "NodePlanSkipped"
+	InternalError     advice.Reason = "InternalError"
+	StoreFailed       advice.Reason = "StoreFailed"
+	PublishFailed     advice.Reason = "PublishFailed"
+	AlreadyComplete   advice.Reason = "AlreadyComplete"
+	ShardsPending     advice.Reason = "ShardsPending"
 )
 
 func (r *run) warn(reason advice.Reason, format string, args ...any) {
@@ -79,9 +81,26 @@ func (r *run) readCluster(ctx context.Context) (err error) {
 	if namespaces := r.Settings.Cluster.Namespaces; len(namespaces) > 0 && len(r.Workloads(r.snapshot)) == 0 {
 		r.warn(NoWorkloads, "there are no workloads in %s: check -n against kubectl get namespaces", strings.Join(namespaces, ", "))
 	}
+	r.warnOfUnknownAnnotations()
 	r.chain = recommenders.NewChain(r.snapshot, r.Settings, r.Now)
 	r.loader = r.History(r.Now, r.Progress)
 	return nil
+}
+
+// warnOfUnknownAnnotations names each misspelt key once, however many workloads a chart has put it on.
+func (r *run) warnOfUnknownAnnotations() {
+	firstOn := map[string]cluster.Key{}
+	for _, w := range slices.Backward(r.Workloads(r.snapshot)) {
+		for key := range w.Annotations {
+			if config.IsUnknownAnnotation(key) {
+				firstOn[key] = w.Key
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(firstOn)) {
+		r.warn(UnknownAnnotation, "the annotation %s, first on %s, has no effect: put settings in %s or %s",
+			key, firstOn[key], config.SizingAnnotation, config.AutoscalerAnnotation)
+	}
 }
 
 func (r *run) adviseWorkloads(ctx context.Context) error {
@@ -128,12 +147,23 @@ func (r *run) advise(ctx context.Context, workloads []*cluster.Workload) error {
 
 // planNodes needs every pod, and every workload's busiest hour: with less, a node would look more idle than it is.
 func (r *run) planNodes(context.Context) error {
+	defer func() {
+		// The workloads' advice is still good, and a crash would exit as bad settings do.
+		if cause := recover(); cause != nil {
+			r.Log.Error("the node plan failed", "cause", cause, "stack", string(debug.Stack()))
+			r.result.Run.Status = advice.Partial
+			r.warn(InternalError, "nodes are not planned, because the recommender failed: please report the log")
+		}
+	}()
+	wantsPods := func(w *cluster.Workload) bool { return w.Replicas != nil && *w.Replicas > 0 }
 	switch {
 	case r.Settings.Cluster.SkipNodes:
 	case len(r.Settings.Cluster.Namespaces) > 0:
 		r.warn(NodePlanSkipped, "nodes are planned only by a run over all namespaces: leave out -n to see them")
 	case r.snapshot.MissingPods || slices.ContainsFunc(r.result.Workloads, func(w advice.Workload) bool { return w.Partial }):
 		r.warn(NodePlanSkipped, "nodes are not planned, because some pods or some history could not be read: mend the other warnings")
+	case r.Settings.Cluster.File != "" && len(r.snapshot.Pods) == 0 && slices.ContainsFunc(r.snapshot.Workloads, wantsPods):
+		r.warn(NodePlanSkipped, "nodes are not planned, because the cluster file has workloads and none of their pods: add pods to the kinds that it was saved with")
 	default:
 		r.result.NodePlan = r.chain.Nodes(r.result.Workloads)
 	}

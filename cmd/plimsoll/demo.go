@@ -27,7 +27,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Args: noArguments,
 	}
 	loadSettings := withSettings(cmd, adviceFlags, databaseFlags)
-	cmd.Flags().Lookup("cluster-name").DefValue = sampleClusterName
+	name := cmd.Flags().Lookup("cluster-name")
+	name.DefValue, name.Annotations = sampleClusterName, map[string][]string{notFromEnvironment: nil}
 	var (
 		output = report.Options{Demo: true}
 		now    clock

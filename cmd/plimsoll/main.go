@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // CRON_TZ must work where the system has no zone files
@@ -38,10 +39,11 @@ func (a *app) finish(err error) int {
 	if err == nil {
 		return exitComplete
 	}
+	message := withoutSecrets(err.Error())
 	if a.logFormat == logJSON && a.log != nil {
-		a.log.Error(err.Error())
+		a.log.Error(message)
 	} else {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
+		for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
 			_, _ = fmt.Fprintln(a.stderr, "plimsoll:", printable(line))
 		}
 	}
@@ -52,6 +54,23 @@ func (a *app) finish(err error) int {
 		return exitBadUsage
 	}
 	return exitFailed
+}
+
+var (
+	urlUser     = regexp.MustCompile(`://\S*@`)
+	urlQuery    = regexp.MustCompile(`(://[^\s?"]*\?)[^\s"]*[^\s":)]`)
+	dsnPassword = regexp.MustCompile(`(?i)(password\s*=\s*)('[^']*'|[^\s"]+)`)
+)
+
+// withoutSecrets is for a URL that was typed in the wrong place, since an error quotes the value that it refuses.
+func withoutSecrets(text string) string {
+	text = urlUser.ReplaceAllStringFunc(text, func(user string) string {
+		if user == "://USER:PASSWORD@" { // a message's own example
+			return user
+		}
+		return "://<secret>@"
+	})
+	return dsnPassword.ReplaceAllString(urlQuery.ReplaceAllString(text, "${1}<secret>"), "${1}<secret>")
 }
 
 // printable keeps what a server or a file said from steering the terminal.

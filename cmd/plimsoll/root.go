@@ -72,6 +72,9 @@ Exit codes: 0 complete, 1 failed, 2 bad usage or settings, 3 partial.`,
 }
 
 func (a *app) start(cmd *cobra.Command) error {
+	if err := refuseFlagsAsValues(cmd.Flags()); err != nil {
+		return err
+	}
 	if err := errors.Join(setFromEnvironment(cmd.Flags()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
@@ -90,12 +93,32 @@ func (a *app) start(cmd *cobra.Command) error {
 	return nil
 }
 
+// refuseFlagsAsValues catches "--cluster-name $NAME --publish" with an empty $NAME, which the parser takes for a name.
+func refuseFlagsAsValues(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			next, _, _ := strings.Cut(value, "=")
+			if name, isFlag := strings.CutPrefix(next, "--"); isFlag && flags.Lookup(name) != nil {
+				err = fmt.Errorf("--%s has no value before %s: give it one, or leave it out", flag.Name, next)
+			}
+		}
+	})
+	return err
+}
+
+// notFromEnvironment is the annotation of a flag that has no variable.
+const notFromEnvironment = "notFromEnvironment"
+
 // setFromEnvironment gives each flag that the command line lacks the value of its PLIMSOLL_ variable.
 func setFromEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := "PLIMSOLL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		value := os.Getenv(variable)
-		if value == "" || flag.Changed || flag.Name == "help" || flag.Name == "version" {
+		value := strings.TrimSpace(os.Getenv(variable)) // a Secret that was made from a file ends in a line break
+		if _, exempt := flag.Annotations[notFromEnvironment]; exempt || value == "" || flag.Changed || flag.Name == "help" || flag.Name == "version" {
 			return
 		}
 		if problem := flags.Set(flag.Name, value); problem != nil {
