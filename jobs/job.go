@@ -85,7 +85,7 @@ func (r *run) pass(ctx context.Context) error {
 	if err := r.stage(ctx, "shards", r.joinShards); err != nil || r.tally.leftToOthers {
 		return err
 	}
-	if err := r.stage(ctx, "nodes", r.planNodes); err != nil {
+	if err := r.stage(ctx, "nodes", r.checkQuotas, r.planNodes); err != nil {
 		return err
 	}
 	if err := r.stage(ctx, "store", r.store); err != nil || r.tally.leftToOthers {

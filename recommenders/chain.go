@@ -48,13 +48,14 @@ func (c *Chain) Workload(w *cluster.Workload, history usage.History, previous *a
 	if revision := result.Change().Revision(); revision != "" {
 		result.Revision = &revision
 	}
+	result.Reserved = c.surroundings.Reserved(w, result.Containers)
 	price(&result, history, scaling.PodHours, c.settings.Prices, c.now)
 
 	var regressions []advice.Finding
 	result.Outcome, regressions = outcome.Track(outcome.Input{
 		Workload: w, History: history, Previous: previous, Current: &result, Prices: c.settings.Prices, Now: c.now,
 	})
-	result.Findings = bySeverity(regressions, findings, scaling.Findings)
+	result.Findings = bySeverity(regressions, findings, c.surroundings.QuotaFindings(w, &result), scaling.Findings)
 	return result
 }
 
@@ -67,8 +68,14 @@ func (c *Chain) Withhold(w *cluster.Workload, history usage.History, previous *a
 		cpu.Reason, cpu.Explanation, memory.Reason, memory.Explanation = why.Reason, why.Message, why.Reason, why.Message
 	}
 	result.Autoscaler = advice.Autoscaler{Action: advice.None, Reason: why.Reason, Message: why.Message}
+	result.Reserved = c.surroundings.Reserved(w, result.Containers)
 	price(&result, history, nil, c.settings.Prices, c.now)
 	return result
+}
+
+// Quotas warns of what the workloads' changes would break together, which is no part of any one's advice.
+func (c *Chain) Quotas(workloads []advice.Workload) []advice.Warning {
+	return c.surroundings.QuotaWarnings(workloads)
 }
 
 // Nodes plans the nodes, from the advice for every workload of the snapshot, sorted by key.
@@ -82,9 +89,6 @@ func (c *Chain) describe(w *cluster.Workload, history usage.History, previous *a
 	result := advice.Workload{
 		Key: w.Key, APIVersion: w.APIVersion, Team: c.team(w), Replicas: w.Replicas,
 		PodHours: history.PodHours(), Partial: history.Partial, FirstSeen: c.now, Footprint: footprint(history),
-	}
-	if level := w.Template.Spec.Resources; level != nil {
-		result.PodLevel = advice.Requests{CPU: usage.Cores(level.Requests.Cpu().MilliValue()) / 1000, Memory: usage.Bytes(level.Requests.Memory().Value())}
 	}
 	if w.TemplateIn != nil {
 		result.Template = &v1alpha1.TemplateLocation{ObjectRef: v1alpha1.ObjectRef(*w.TemplateIn), Path: w.TemplatePath}

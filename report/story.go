@@ -182,6 +182,8 @@ func addEvidence[T usage.Amount](ch *chapter, r advice.Resource[T], terms eviden
 		}
 		ch.add("Backtest", "Without %s the advice would have been %s, and usage then %s.",
 			lastDays(b.HeldOutDays), words.Exact(&b.Request), exceeded)
+	} else if r.SetWithPodCount() {
+		ch.add("Backtest", "None for one pod: this request goes with the pod count, and the two are judged together.")
 	}
 }
 

@@ -18,6 +18,7 @@ const (
 const (
 	RuleCPURisk         Reason = "CPURisk"
 	RuleOneOffBurst     Reason = "OneOffBurst"
+	RuleOngoingBurst    Reason = "OngoingBurst"
 	RuleRecurringLoad   Reason = "RecurringLoad"
 	RuleMemoryPeak      Reason = "MemoryPeak"
 	RuleVPATarget       Reason = "VPATarget"
@@ -37,17 +38,20 @@ const (
 const (
 	OOMKilled            Reason = "OOMKilled"
 	NearMemoryLimit      Reason = "NearMemoryLimit"
+	MemoryGrowing        Reason = "MemoryGrowing"
 	Throttled            Reason = "Throttled"
 	CPUUnderRequested    Reason = "CPUUnderRequested"
 	MemoryUnderRequested Reason = "MemoryUnderRequested"
 	NoRequest            Reason = "NoRequest"
 	CappedBelowNeed      Reason = "CappedBelowNeed"
 	CPULimitLowered      Reason = "CPULimitLowered"
+	MemoryLimitLowered   Reason = "MemoryLimitLowered"
 	QoSChange            Reason = "QoSChange"
 	FitsNoNode           Reason = "FitsNoNode"
 	FitsFewerNodes       Reason = "FitsFewerNodes"
 	QuotaExceeded        Reason = "QuotaExceeded"
 	PodLevelResources    Reason = "PodLevelResources"
+	InitContainerLarger  Reason = "InitContainerLarger"
 	VPAConflict          Reason = "VPAConflict"
 	InjectedContainer    Reason = "InjectedContainer"
 	ManagedByOperator    Reason = "ManagedByOperator"
@@ -104,7 +108,7 @@ type Resource[T usage.Amount] struct {
 	CoveredHours int        `json:"coveredHours"`
 	// AboveRequest is the share of those samples or peaks that were above the present request.
 	AboveRequest *float64 `json:"aboveRequest"`
-	// Backtest is null when the history is too short to hold days back.
+	// Backtest is null when the history is too short to hold days back, and when SetWithPodCount.
 	Backtest *Backtest[T] `json:"backtest"`
 }
 
@@ -129,6 +133,11 @@ type CPU struct {
 type Memory struct {
 	Resource[usage.Bytes]
 	OOMKills int `json:"oomKills"`
+}
+
+// SetWithPodCount reports whether the request came with the autoscaler's advice, whose replay is then its evidence.
+func (r Resource[T]) SetWithPodCount() bool {
+	return r.Rule == KeptForAutoscaler || r.Rule == TotalDemand
 }
 
 // PresentRequest is what a pod reserves now: Kubernetes takes the limit for a missing request.

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -40,12 +39,19 @@ type Workload struct {
 	// Outcome is null until the workload has run with advice.
 	Outcome *Outcome `json:"outcome"`
 
-	// PodLevel is the pod's own requests, which take the place of its containers'. Zero is unset.
-	PodLevel Requests `json:"-"`
+	// Reserved is null in advice that was rebuilt from its containers.
+	Reserved *Reserved `json:"reserved"`
 
 	Footprint Footprint `json:"-"`
 	// Timeline is there only when the output has charts.
 	Timeline *Timeline `json:"-"`
+}
+
+// Reserved is what the scheduler sets aside for one pod. Init containers and pod-level resources can make it more
+// than the containers' sum.
+type Reserved struct {
+	Now     Requests `json:"now"`
+	Advised Requests `json:"advised"`
 }
 
 // Footprint is how many pods a workload needs, by the hour. The node plan finds the busiest hour from it.
@@ -97,6 +103,9 @@ func (w *Workload) AtRisk() bool {
 
 // PodRequests is one pod's requests, now and once the change is applied.
 func (w *Workload) PodRequests() (now, advised Requests) {
+	if w.Reserved != nil {
+		return w.Reserved.Now, w.Reserved.Advised
+	}
 	for _, c := range w.Containers {
 		present := Requests{CPU: c.CPU.PresentRequest(), Memory: c.Memory.PresentRequest()}
 		now = now.plus(present)
@@ -106,10 +115,7 @@ func (w *Workload) PodRequests() (now, advised Requests) {
 			advised = advised.plus(Requests{CPU: c.CPU.AdvisedRequest(), Memory: c.Memory.AdvisedRequest()})
 		}
 	}
-	own := func(sum Requests) Requests {
-		return Requests{CPU: cmp.Or(w.PodLevel.CPU, sum.CPU), Memory: cmp.Or(w.PodLevel.Memory, sum.Memory)}
-	}
-	return own(now), own(advised)
+	return now, advised
 }
 
 // Requests is an amount of both resources.

@@ -29,9 +29,11 @@ type container struct {
 	// pods is the workload's, and podLevel says that they have resources of their own.
 	pods        []*corev1.Pod
 	podLevel    bool
+	guaranteed  bool
 	cpu, memory slot
 	kills       kills
 	throttling  throttling
+	growth      growth
 	// floorShare is the container's part of the floors that the vpa strategy has per pod.
 	floorShare float64
 }
@@ -58,7 +60,7 @@ func newPlan(in Input) *plan {
 func (p *plan) newContainer(described cluster.Container) *container {
 	c := &container{
 		Container: described, settings: &p.Settings, series: newSeries(p.History, described.Name, p.Workload.IsJob()),
-		pods: p.Workload.Pods, podLevel: hasPodLevelResources(p.pod),
+		pods: p.Workload.Pods, podLevel: hasPodLevelResources(p.pod), guaranteed: p.guaranteed,
 		cpu:    slot{dimension: cpu, step: amount(p.Settings.CPUStep), userFloor: amount(p.Settings.MinCPU)},
 		memory: slot{dimension: memory, step: amount(p.Settings.MemoryStep), userFloor: amount(p.Settings.MinMemory)},
 	}
@@ -75,12 +77,22 @@ func (p *plan) newContainer(described cluster.Container) *container {
 		s.limitMode, s.allowed = p.limitMode(s, policy), p.ranges.allowed(corev1.LimitTypeContainer, d)
 		s.reason, s.why = p.refusal(c, d, policy)
 	}
-	c.kills, c.throttling = c.countKills(c.series), c.measureThrottling()
-	c.cpu.limitNeed, c.memory.limitNeed = c.cpuLimitNeed(p.guaranteed), c.memoryLimitNeed()
 	for _, d := range dimensions {
+		c.measure(d)
 		p.setBounds(c.slot(d), policy)
 	}
 	return c
+}
+
+// measure finds the signs that usage understates the need, and what they ask of the limit.
+func (c *container) measure(d dimension) {
+	if d == cpu {
+		c.throttling = c.measureThrottling()
+		c.cpu.limitNeed = c.cpuLimitNeed()
+		return
+	}
+	c.kills, c.growth = c.countKills(c.series), c.series.memoryGrowth(c.settings.MemoryMargin)
+	c.memory.limitNeed = c.memoryLimitNeed()
 }
 
 // policyFor is an existing VerticalPodAutoscaler's policy for a container. Its own name beats "*".
@@ -157,7 +169,11 @@ func (c *container) adviseCPU() {
 	if s.reason != "" {
 		return
 	}
-	e := c.estimate(cpu, c.series)
+	e := c.estimate(cpu)
+	if held := min(e.ongoing, float64(s.request)); held > 0 {
+		e.atLeast(held, held/(1+cpuMargin), advice.RuleOngoingBurst,
+			"Usage has risen far above a usual day's and is still up, so the request is not lowered below it.")
+	}
 	if t := c.throttling; t.hours > 0 {
 		demand, held := t.level*(1+t.share), fmt.Sprintf("A limit cut %s of the CPU periods short in %s", roughPercent(t.share), count(t.hours, "hour"))
 		e.atLeast(demand, t.level, advice.RuleThrottling, "%s, so the %s used then is raised by as much.", held, cpu.about(t.level))
@@ -172,7 +188,7 @@ func (c *container) adviseMemory() {
 	var e estimate
 	switch {
 	case s.reason == "":
-		e = c.estimate(memory, c.series)
+		e = c.estimate(memory)
 	case raised > 0 && (s.reason == advice.NoData || s.reason == advice.NotEnoughData):
 		// A kill is reason enough to grow, however little else is known.
 		s.reason = ""
@@ -182,6 +198,10 @@ func (c *container) adviseMemory() {
 		return
 	}
 	c.kills.cover(&e, raised)
+	if c.kills.count > 0 && c.kills.limit == 0 {
+		e.atLeast(float64(s.request), float64(s.request), advice.RuleOOMKill,
+			"The container was OOM-killed with no limit on record, so what it held is unknown and the request is not lowered.")
+	}
 	s.carryLimit(&e)
 	s.decide(e)
 }

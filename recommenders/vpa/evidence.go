@@ -8,12 +8,10 @@ import (
 // mostHeldOutDays is reached with twelve days of history: a quarter of the days is held back.
 const mostHeldOutDays = 3
 
-func (c *container) addEvidence(to *advice.Container, partial bool) {
+func (c *container) addEvidence(to *advice.Container) {
 	c.describeCPU(&to.CPU)
 	c.describeMemory(&to.Memory)
-	if !partial {
-		to.CPU.Backtest, to.Memory.Backtest = c.backtestCPU(), c.backtestMemory()
-	}
+	to.CPU.Backtest, to.Memory.Backtest = c.backtestCPU(), c.backtestMemory()
 }
 
 func (c *container) describeCPU(to *advice.CPU) {
@@ -71,10 +69,10 @@ func (c *container) describeMemory(to *advice.Memory) {
 	}
 }
 
-// holdOut keeps the last days back. days is zero when the rest would be too little to size from.
+// holdOut keeps the last days back. days is zero without advice, and when the rest would be too little to size from.
 func (c *container) holdOut(d dimension) (past, held series, days int) {
 	sampled := c.series.sampled(d)
-	if len(sampled.hours) == 0 {
+	if len(sampled.hours) == 0 || !c.slot(d).advised() {
 		return past, held, 0
 	}
 	days = min(max(1, int(sampled.last()-sampled.first()+1)/hoursPerDay/4), mostHeldOutDays)
@@ -85,13 +83,26 @@ func (c *container) holdOut(d dimension) (past, held series, days int) {
 	return past, held, days
 }
 
+// requestFrom is the advice that a shorter history gives. It does not stay put, since the values that it would
+// stay at may have come from the days that are held back.
+func (c container) requestFrom(past series, d dimension) amount {
+	s := c.slot(d)
+	c.series, s.threshold = past, 0
+	if c.measure(d); d == cpu {
+		c.adviseCPU()
+	} else {
+		c.adviseMemory()
+	}
+	return s.newRequest
+}
+
 func (c *container) backtestCPU() *advice.Backtest[usage.Cores] {
 	past, held, days := c.holdOut(cpu)
 	use := held.cpuUse(0)
 	if days == 0 || use.Total == 0 {
 		return nil
 	}
-	request := c.cpu.clamp(roundUp(c.estimate(cpu, past).want, c.cpu.step))
+	request := c.requestFrom(past, cpu)
 	return &advice.Backtest[usage.Cores]{HeldOutDays: days, Request: *optional[usage.Cores](request), Exceeded: use.above(request)}
 }
 
@@ -100,11 +111,7 @@ func (c *container) backtestMemory() *advice.Backtest[usage.Bytes] {
 	if days == 0 {
 		return nil
 	}
-	want := c.estimate(memory, past).want
-	if k := c.countKills(past); k.held > 0 {
-		want = max(want, raisedAfterKill(k.held))
-	}
-	request := c.memory.clamp(roundUp(want, c.memory.step))
+	request := c.requestFrom(past, memory)
 	var seen, exceeded float64
 	end := held.sampled(memory).last() + 1
 	for back := days - 1; back >= 0; back-- {

@@ -40,6 +40,7 @@ func (p *plan) findings(evidence []advice.Container) []advice.Finding {
 	var changed, anyAdvice bool
 	for i, c := range p.containers {
 		c.noteKills(&n, p)
+		c.noteMemoryLimit(&n)
 		c.noteThrottling(&n, evidence[i].CPU)
 		c.noteRequests(&n, evidence[i])
 		c.noteCaps(&n, evidence[i])
@@ -59,7 +60,7 @@ func (p *plan) findings(evidence []advice.Container) []advice.Finding {
 		p.notePodLevel(&n, advised)
 	}
 	if changed {
-		n = append(n, p.quotaFindings(advised)...)
+		p.noteInitContainers(&n, advised)
 		p.noteQoS(&n, advised)
 	}
 	p.noteOtherOwners(&n, changed)
@@ -90,6 +91,23 @@ func (c *container) noteKills(n *notes, p *plan) {
 	}
 }
 
+func (c *container) noteMemoryLimit(n *notes) {
+	s := &c.memory
+	if g := c.growth; g.perDay > 0 {
+		limit, past := "", s.limit > 0 && g.inAWeek > float64(s.limit)
+		if past {
+			limit = ", past its limit of " + memory.spell(s.limit)
+		}
+		n.add(riskIf(past), advice.MemoryGrowing, "The memory of container %s in pod %s grows by %s a day, and would be %s in a week%s: look for a leak.",
+			c.Name, g.pod, memory.about(g.perDay), memory.about(g.inAWeek), limit)
+	}
+	if s.changeable() && s.newLimit < s.limit {
+		n.add(advice.Caution, advice.MemoryLimitLowered,
+			"The memory limit of container %s falls from %s to %s. A spike between scrapes, or a heap sized for the old limit, would be killed.",
+			c.Name, memory.spell(s.limit), memory.spell(s.newLimit))
+	}
+}
+
 func (c *container) noteThrottling(n *notes, evidence advice.CPU) {
 	t, s := c.throttling, &c.cpu
 	switch {
@@ -97,7 +115,7 @@ func (c *container) noteThrottling(n *notes, evidence advice.CPU) {
 		n.add(riskIf(t.share >= heavyThrottling), advice.Throttled, "Container %s was throttled in %s of its CPU periods during %s, at a limit of %s.",
 			c.Name, roughPercent(t.share), count(t.hours, "hour"), cpu.spell(s.limit))
 	case t.hours > 0:
-		n.add(advice.Note, advice.Throttled, "Container %s was throttled in %s of its CPU periods during %s, and not since its pods were replaced.",
+		n.add(advice.Note, advice.Throttled, "Container %s was throttled in %s of its CPU periods during %s, and is not known to have been under its present limit.",
 			c.Name, roughPercent(t.share), count(t.hours, "hour"))
 	case t.pinned && s.advised():
 		n.add(advice.Caution, advice.Throttled,
@@ -174,6 +192,20 @@ func (p *plan) notePodLevel(n *notes, advised *corev1.Pod) {
 		n.add(advice.Note, advice.PodLevelResources,
 			"The pod has resources of its own, which bound the advice and are not in the patch. Its containers would request %s, and it reserves %s.",
 			sizeOf(resourcehelper.AggregateContainerRequests(advised, resourcehelper.PodResourcesOptions{})), sizeOf(reserved(advised)))
+	}
+}
+
+// noteInitContainers says when smaller containers free less than it seems: a pod reserves the most that it ever asks for.
+func (p *plan) noteInitContainers(n *notes, advised *corev1.Pod) {
+	for _, d := range dimensions {
+		running, _ := p.column(d).total()
+		for _, c := range advised.Spec.InitContainers {
+			if request := d.in(c.Resources.Requests); request > running {
+				n.add(advice.Note, advice.InitContainerLarger,
+					"Init container %s requests %s of %s, so the pod reserves that much though its other containers would request %s.",
+					c.Name, d.spell(request), d, d.spell(running))
+			}
+		}
 	}
 }
 

@@ -48,6 +48,8 @@ type scene struct {
 	settings config.Sizing
 	previous *advice.Workload
 	partial  bool
+	// advisedPods is what an advised autoscaler would run.
+	advisedPods []uint16
 }
 
 func newScene(requests, limits string) *scene {
@@ -128,6 +130,8 @@ func (s *scene) advise() *advice.Workload {
 	in := s.input()
 	w := &advice.Workload{Containers: Size(in)}
 	w.Findings = Finish(in, w.Containers)
+	w.Footprint.AdvisedPods = s.advisedPods
+	w.Findings = append(w.Findings, in.Surroundings.QuotaFindings(in.Workload, w)...)
 	return w
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"plimsoll.dev/plimsoll/cluster"
@@ -67,18 +68,36 @@ func (ranges limitRanges) admit(w *cluster.Workload, containers []cluster.Contai
 			pod.Spec.Containers = append(pod.Spec.Containers, *c.DeepCopy())
 		}
 	}
+	defaults := ranges.defaults()
 	for _, c := range everyContainer(pod) {
-		fill(&c.Resources.Requests, c.Resources.Limits)
-		for _, r := range ranges {
-			for _, item := range r.Spec.Limits {
-				if item.Type == corev1.LimitTypeContainer { // the order in which a LimitRange's own defaults fall back
-					fill(&c.Resources.Limits, item.Default, item.Max)
-					fill(&c.Resources.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
-				}
+		fill(&c.Resources.Requests, c.Resources.Limits, defaults.Requests)
+		fill(&c.Resources.Limits, defaults.Limits)
+	}
+	return pod
+}
+
+// defaults takes the lowest where LimitRanges disagree. The API server may pick any, and a request must fit under it.
+func (ranges limitRanges) defaults() (all corev1.ResourceRequirements) {
+	for _, r := range ranges {
+		for _, item := range r.Spec.Limits {
+			if item.Type == corev1.LimitTypeContainer { // the order in which a LimitRange's own defaults fall back
+				lower(&all.Limits, item.Default, item.Max)
+				lower(&all.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
 			}
 		}
 	}
-	return pod
+	return all
+}
+
+// lower is fill, and also replaces what is higher.
+func lower(list *corev1.ResourceList, sources ...corev1.ResourceList) {
+	var own corev1.ResourceList
+	fill(&own, sources...)
+	maps.DeleteFunc(*list, func(name corev1.ResourceName, q resource.Quantity) bool {
+		other, listed := own[name]
+		return listed && other.Cmp(q) < 0
+	})
+	fill(list, own)
 }
 
 // fill sets what a list lacks, from the first source that has it.
@@ -114,9 +133,14 @@ func everyContainer(pod *corev1.Pod) (all []*corev1.Container) {
 	return all
 }
 
+// resourcesOf is nil for a container that the pod lacks, as when another shard saw an earlier template.
 func resourcesOf(pod *corev1.Pod, container string) *corev1.ResourceRequirements {
-	all := everyContainer(pod)
-	return &all[slices.IndexFunc(all, func(c *corev1.Container) bool { return c.Name == container })].Resources
+	for _, c := range everyContainer(pod) {
+		if c.Name == container {
+			return &c.Resources
+		}
+	}
+	return nil
 }
 
 func hasPodLevelResources(pod *corev1.Pod) bool { return resourcehelper.IsPodLevelResourcesSet(pod) }

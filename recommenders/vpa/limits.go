@@ -54,10 +54,14 @@ func (c *container) memoryLimitNeed() limitNeed {
 	if need.want > raised {
 		need.purpose = fmt.Sprintf("cover the peak of %s with %s to spare", memory.about(peak), percent(margin))
 	}
+	// No limit holds a leak for ever, so growth only keeps one from being lowered.
+	if room := min(float64(c.memory.limit), c.growth.inAWeek); room > need.want {
+		need = limitNeed{max(need.least, room/(1+margin/2)), room, "leave room for a week, because memory keeps growing"}
+	}
 	return need
 }
 
-func (c *container) cpuLimitNeed(guaranteed bool) limitNeed {
+func (c *container) cpuLimitNeed() limitNeed {
 	s, t := &c.cpu, c.throttling
 	limit, together := float64(s.limit), s.limitMode == followsRequest
 	switch {
@@ -66,7 +70,7 @@ func (c *container) cpuLimitNeed(guaranteed bool) limitNeed {
 	case t.pinned && !together:
 		raised := c.series.cpuPeak() * (1 + max(c.settings.LimitMargin, 2*atLimit))
 		return limitNeed{raised, raised, "rise, because usage is pressed against it"}
-	case guaranteed && together:
+	case c.guaranteed && together:
 		peak, margin := c.series.cpuPeak(), c.peakMargin(s)
 		if t.pinned {
 			limit = float64(unbounded)
@@ -134,11 +138,17 @@ func (s *slot) setLimit(margin float64) {
 	case s.limitMode == raisedIfNeeded:
 		s.newLimit, s.limitWhy = s.neededLimit(), fmt.Sprintf("The limit must %s.", s.limitNeed.purpose)
 	}
+	if s.newLimit < s.limit && float64(s.newLimit+1) < s.limitNeed.least { // a bound holds the request down
+		s.newLimit = min(s.limit, roundUp(s.limitNeed.want, s.step))
+		s.limitWhy = fmt.Sprintf("The limit does not follow the request down: it must %s.", s.limitNeed.purpose)
+	}
 	if s.newLimit < s.newRequest {
 		s.newLimit, s.limitWhy = s.newRequest, "The limit may not be below the request."
-		if s.dimension == cpu { // a limit at the request would throttle whenever usage passes it
-			s.newLimit = roundUp(float64(s.newRequest)*(1+margin), s.step)
-		}
+	}
+	// A limit close to the request would throttle whenever usage passes the request.
+	if roomy := roundUp(float64(s.newRequest)*(1+margin), s.step); s.dimension == cpu && s.limitMode == raisedIfNeeded && s.limit < s.newLimit && s.newLimit < roomy {
+		s.newLimit = roomy
+		s.limitWhy += fmt.Sprintf(" It leaves %s above the request.", percent(margin))
 	}
 	if within := s.allowed.clamp(s.newLimit); within != s.newLimit {
 		source := s.allowed.min.source

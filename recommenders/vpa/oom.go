@@ -24,26 +24,28 @@ func (c *container) countKills(s series) (k kills) {
 		peak = max(peak, float64(h.PeakMemory().Bytes))
 		for _, killed := range h.OOMKills {
 			limit := amount(killed.Limit)
+			var request amount
 			if limit == 0 {
-				limit = c.limitOfPod(killed.Pod, h.at)
+				request, limit = c.memoryOfPod(killed.Pod, h.at)
 			}
 			k.count, k.last, k.limit = k.count+int(killed.Count), h.at, max(k.limit, limit)
 			if k.held = max(k.held, float64(limit)); limit == 0 {
-				k.held = max(k.held, peak)
+				// A node that runs out of memory kills those above their request first, whatever was sampled.
+				k.held = max(k.held, peak, float64(request))
 			}
 		}
 	}
 	return k
 }
 
-// limitOfPod is the memory limit of a pod that was there in the hour and still is, or zero.
-func (c *container) limitOfPod(name string, at usage.Hour) amount {
+// memoryOfPod is the request and limit of a pod that was there in the hour and still is, or zeros.
+func (c *container) memoryOfPod(name string, at usage.Hour) (request, limit amount) {
 	for _, pod := range c.pods {
 		if pod.Name == name && !pod.CreationTimestamp.After(at.End()) {
-			return c.limitIn(pod, memory)
+			return memory.in(c.resourcesIn(pod).Requests), c.limitIn(pod, memory)
 		}
 	}
-	return 0
+	return 0, 0
 }
 
 // memoryAfterKills is the least memory that the kills call for, or zero.

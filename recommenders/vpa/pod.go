@@ -194,10 +194,7 @@ func (p *plan) advisedPod() *corev1.Pod {
 		resources := resourcesOf(pod, c.Name)
 		for _, d := range dimensions {
 			if s := c.slot(d); s.changeable() {
-				resources.Requests[corev1.ResourceName(d)] = d.quantity(s.newRequest)
-				if s.newLimit > 0 {
-					resources.Limits[corev1.ResourceName(d)] = d.quantity(s.newLimit)
-				}
+				d.set(resources, s.newRequest, s.newLimit)
 			}
 		}
 	}

@@ -1,6 +1,8 @@
 package vpa
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -63,24 +65,44 @@ func quotaLines(objects []*corev1.ResourceQuota, pods []*corev1.Pod) (lines []qu
 	return lines
 }
 
-// charge is what one pod counts for.
-func (q quota) charge(pod *corev1.Pod) amount {
+func (q quota) covers(pod *corev1.Pod) bool {
 	for _, scope := range q.Spec.Scopes {
 		if !inScope(pod, corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists}) {
-			return 0
+			return false
 		}
 	}
 	if selector := q.Spec.ScopeSelector; selector != nil {
 		for _, requirement := range selector.MatchExpressions {
 			if !inScope(pod, requirement) {
-				return 0
+				return false
 			}
 		}
 	}
-	if q.ofLimits {
+	return true
+}
+
+// charge is what one pod counts for.
+func (q quota) charge(pod *corev1.Pod) amount {
+	switch {
+	case !q.covers(pod):
+		return 0
+	case q.ofLimits:
 		return q.dimension.in(cluster.PodLimits(pod))
 	}
 	return q.dimension.in(reserved(pod))
+}
+
+// lacking names a container without the value that the quota counts, for which the API server refuses the pod.
+func (q quota) lacking(pod *corev1.Pod) string {
+	if !q.covers(pod) || hasPodLevelResources(pod) {
+		return ""
+	}
+	for _, c := range everyContainer(pod) {
+		if !q.dimension.listed(c.Resources.Requests) || (q.ofLimits && !q.dimension.listed(c.Resources.Limits)) {
+			return c.Name
+		}
+	}
+	return ""
 }
 
 func inScope(pod *corev1.Pod, r corev1.ScopedResourceSelectorRequirement) bool {
@@ -122,28 +144,82 @@ func looksAcrossNamespaces(affinity *corev1.Affinity) bool {
 	return false
 }
 
-// quotaFindings looks at this workload's change alone, with as many pods as it runs or asks for.
-func (p *plan) quotaFindings(advised *corev1.Pod) (found []advice.Finding) {
-	if p.Surroundings == nil {
+// claim is a workload's pods, today and with the advice.
+type claim struct {
+	now, then *corev1.Pod
+	// running is how many a quota counts at the moment. The others are the most that run at once.
+	running, podsNow, podsThen float64
+}
+
+func (s *Surroundings) claim(w *cluster.Workload, advised *advice.Workload) (c claim) {
+	c.now, c.then = s.pods(w, advised.Containers)
+	for _, pod := range w.Pods {
+		if !cluster.IsTerminal(pod) {
+			c.running++
+		}
+	}
+	c.podsNow = max(1, c.running)
+	if w.Replicas != nil {
+		c.podsNow = max(c.podsNow, float64(*w.Replicas))
+	}
+	if ran := advised.Footprint.Pods; len(ran) > 0 && (len(w.HPAs) > 0 || w.ScaledObject != nil) {
+		c.podsNow = max(c.podsNow, float64(slices.Max(ran)))
+	}
+	if c.podsThen = c.podsNow; len(advised.Footprint.AdvisedPods) > 0 {
+		c.podsThen = float64(slices.Max(advised.Footprint.AdvisedPods))
+	}
+	return c
+}
+
+// growth is how much more of a quota the workload takes with the advice.
+func (c claim) growth(q quota) float64 {
+	return c.podsThen*float64(q.charge(c.then)) - c.podsNow*float64(q.charge(c.now))
+}
+
+// QuotaFindings looks at one workload's change alone, with the most pods that it would run.
+func (s *Surroundings) QuotaFindings(w *cluster.Workload, advised *advice.Workload) []advice.Finding {
+	if len(s.quotas[w.Namespace]) == 0 {
 		return nil
 	}
-	var running amount
-	for _, pod := range p.Workload.Pods {
-		if !cluster.IsTerminal(pod) {
-			running++
+	var n notes
+	c := s.claim(w, advised)
+	for _, q := range s.quotas[w.Namespace] {
+		total := float64(q.used) - c.running*float64(q.charge(c.now)) + c.podsThen*float64(q.charge(c.then))
+		if name := q.lacking(c.then); name != "" && q.lacking(c.now) == "" {
+			n.add(advice.Caution, advice.QuotaExceeded,
+				"With requests, the pods come under ResourceQuota %s, which refuses them while container %s sets no %s: add that too.", q.Name, name, q.key)
+		} else if c.growth(q) > 0 && total > float64(q.hard) {
+			n.add(advice.Caution, advice.QuotaExceeded, "With %s, the advice takes %s of ResourceQuota %s to %s, and it allows %s: raise the quota first.",
+				count(int(c.podsThen), "pod"), q.key, q.Name, q.dimension.about(total), q.dimension.spell(q.hard))
 		}
 	}
-	pods := max(1, running)
-	if replicas := p.Workload.Replicas; replicas != nil {
-		pods = max(pods, amount(*replicas))
-	}
-	for _, q := range p.Surroundings.quotas[p.Workload.Namespace] {
-		now, then := q.charge(p.pod), q.charge(advised)
-		if total := float64(q.used) - float64(running)*float64(now) + float64(pods)*float64(then); then > now && total > float64(q.hard) {
-			found = append(found, advice.Findingf(advice.Caution, advice.QuotaExceeded,
-				"With %s, the advice takes %s of ResourceQuota %s to %s, and it allows %s: raise the quota first.",
-				count(int(pods), "pod"), q.key, q.Name, q.dimension.about(total), q.dimension.spell(q.hard)))
+	return n
+}
+
+// QuotaWarnings names the quotas that the changes of several workloads would break together.
+func (s *Surroundings) QuotaWarnings(workloads []advice.Workload) (warnings []advice.Warning) {
+	claims := map[string][]claim{}
+	for i := range workloads {
+		advised := &workloads[i]
+		if w := s.snapshot.Workload(advised.Key); w != nil && advised.Revision != nil && len(s.quotas[w.Namespace]) > 0 {
+			claims[w.Namespace] = append(claims[w.Namespace], s.claim(w, advised))
 		}
 	}
-	return found
+	for _, namespace := range slices.Sorted(maps.Keys(claims)) {
+		for _, q := range s.quotas[namespace] {
+			total, growing := float64(q.used), 0
+			for _, c := range claims[namespace] {
+				more := c.growth(q)
+				if total += more; more > 0 {
+					growing++
+				}
+			}
+			if growing > 1 && total > float64(max(q.hard, q.used)) {
+				warnings = append(warnings, advice.Warning{Reason: advice.QuotaExceeded, Message: fmt.Sprintf(
+					"together, the advice for namespace %s takes %s of ResourceQuota %s to %s, and it allows %s: raise the quota first",
+					namespace, q.key, q.Name, q.dimension.about(total), q.dimension.spell(q.hard))})
+			}
+		}
+	}
+	return warnings
 }

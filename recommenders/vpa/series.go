@@ -96,12 +96,14 @@ func (s series) cpuMinutes() int {
 	return int(s.last().Minute(to) - s.first().Minute(from))
 }
 
-// spannedMinutes is how long a resource was watched. Memory is kept by the hour, so CPU lends it its minutes.
+// spannedMinutes is how long a resource was watched. Memory is kept by the hour, and its first and last hours may
+// hold one sample each, so CPU lends it its minutes.
 func (s series) spannedMinutes(own series) int {
-	if timed := s.sampled(cpu); len(timed.hours) > 0 && timed.first() == own.first() && timed.last() == own.last() {
-		return timed.cpuMinutes() + 1
+	byHour := int(own.last()-own.first()) * usage.MinutesPerHour
+	if timed := s.sampled(cpu); len(timed.hours) > 0 && own.first() <= timed.first() && timed.last() <= own.last() {
+		return max(timed.cpuMinutes()+1, byHour-usage.MinutesPerHour)
 	}
-	return int(own.last()-own.first()+1) * usage.MinutesPerHour
+	return byHour
 }
 
 // runs counts a job's runs, as far as enoughRuns.
@@ -147,19 +149,23 @@ func (s series) shortfall(d dimension) (advice.Reason, string) {
 		return advice.NotEnoughData, fmt.Sprintf("The %s samples span %s, and advice needs 24 hours.", d, span)
 	case len(own.hours) < enoughHours:
 		return advice.NotEnoughData, fmt.Sprintf("Only %s have %s samples, and advice needs %d.", count(len(own.hours), "hour"), d, enoughHours)
-	case d == cpu && own.steadyMinutes() < usage.MinutesPerHour:
+	case !s.ranForAnHour(steady) && (d == cpu || s.ranForAnHour(starting)):
 		return advice.NotEnoughData, "The container ran for less than an hour past start-up: check whether it keeps restarting."
 	}
 	return "", ""
 }
 
-func (s series) steadyMinutes() (minutes uint64) {
+func steady(h hour) usage.Histogram   { return h.Steady.Histogram }
+func starting(h hour) usage.Histogram { return h.Starting.Histogram }
+
+func (s series) ranForAnHour(phase func(hour) usage.Histogram) bool {
+	var minutes uint64
 	for _, h := range s.hours {
-		if minutes += h.Steady.Histogram.Minutes(); minutes >= usage.MinutesPerHour {
-			break
+		if minutes += phase(h).Minutes(); minutes >= usage.MinutesPerHour {
+			return true
 		}
 	}
-	return minutes
+	return false
 }
 
 // cpuUse is how CPU use was spread, in millicores.

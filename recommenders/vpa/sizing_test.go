@@ -54,6 +54,7 @@ func TestStrategies(t *testing.T) {
 		{"an hour a day", fortnight(func(_, m int) bool { return m < 60 }), "2071m CPURisk", "", ""},
 		{"a weekly batch, six days ago", fortnight(func(day, m int) bool { return day%7 == 0 && m < 360 }), "2012m RecurringLoad", "", ""},
 		{"one bad afternoon", fortnight(func(day, m int) bool { return day == 13 && m < 240 }), "261m OneOffBurst", "", ""},
+		{"a step up that still lasts", fortnight(func(day, m int) bool { return day == 13 && m >= 1200 }), "2075m OngoingBurst", "", ""},
 		{"a step up yesterday", fortnight(func(day, _ int) bool { return day == 13 }), "2079m CPURisk", "", ""},
 		{"a job's start-up is its work", job(3), "1040m CPURisk", "560Mi MemoryPeak", ""},
 		{"a service's is not", newScene("2/1Gi", "4/").steady(0.5, 500).with(func(s *scene) {
@@ -72,15 +73,17 @@ func TestMissingDataIsNotLowUsage(t *testing.T) {
 		{"nothing", newScene("2/2Gi", ""), "NoData", "NoData", ""},
 		{"memory alone", newScene("2/2Gi", "").use("app", "pod", 0, 48, nil, 500*usage.MiB), "NoData", "560Mi MemoryPeak", ""},
 		{"23 hours", some(0, 23), "NotEnoughData", "NotEnoughData", ""},
+		{"23 hours and one earlier memory sample", some(1, 24).use("app", "pod", 0, 1, nil, usage.MiB), "NotEnoughData", "NotEnoughData", ""},
+		{"memory alone, for less than a day", newScene("2/2Gi", "").use("app", "pod", 0, 24, nil, usage.MiB), "NoData", "NotEnoughData", ""},
 		{"24 hours", some(0, 24), "520m CPURisk", "560Mi MemoryPeak", ""},
 		{"two glimpses", some(0, 1).use("app", "pod", 50, 51, flat(0.5), usage.MiB), "NotEnoughData", "NotEnoughData", ""},
 		{"two runs", job(2), "NotEnoughData", "NotEnoughData", ""},
 		{"partial", some(0, 72).with(func(s *scene) { s.partial = true }), "PartialHistory", "PartialHistory", ""},
-		{"never past start-up", newScene("2/2Gi", "").with(func(s *scene) {
+		{"never past start-up", newScene("2/2Gi", "").use("app", "pod", 0, 72, nil, 20*usage.MiB).with(func(s *scene) {
 			for m := 0; m < 3*minutesPerDay; m += 5 {
 				s.StartingCPU("app", monday.Minute(m), 0.1)
 			}
-		}), "NotEnoughData", "NoData", ""},
+		}), "NotEnoughData", "NotEnoughData", ""},
 	})
 }
 
@@ -92,6 +95,8 @@ func TestOOMKills(t *testing.T) {
 		{"before any sample", newScene("1/32Mi", "/32Mi").kill(3, 32, 1), "NoData", "132Mi..132Mi OOMKill", "Risk:OOMKilled"},
 		{"too little history to shrink", newScene("1/4Gi", "/4Gi").kill(3, 32, 1), "NoData", "4Gi..4Gi OOMKill", "Note:OOMKilled"},
 		{"without a limit", newScene("1/1Gi", "").steady(1, 1000).kill(70, 0, 1), "", "1200Mi OOMKill", "Risk:OOMKilled"},
+		{"without a limit, far below the request", newScene("1/2000Mi", "").steady(1, 600).kill(70, 0, 1), "", "2000Mi OOMKill", "Risk:OOMKilled"},
+		{"the pod tells the request", newScene("1/2000Mi", "").running("pod", 0).steady(1, 600).kill(70, 0, 1), "", "2400Mi OOMKill", "Risk:OOMKilled"},
 		{"the pod tells the limit", newScene("1/32Mi", "/32Mi").running("pod", 0).kill(3, 0, 1).with(func(s *scene) {
 			s.Memory("app", "pod", monday, usage.MiB)
 		}), "", "132Mi..132Mi OOMKill", "Risk:OOMKilled"},
@@ -110,18 +115,51 @@ func TestKillsOfWhichNothingIsKnownRaiseOnce(t *testing.T) {
 	}
 }
 
+func TestGrowingMemory(t *testing.T) {
+	holding := func(requests, limits string, mebibytes func(hour int) int) *scene {
+		s := newScene(requests, limits)
+		for h := range 72 {
+			s.use("app", "pod", h, h+1, flat(0.5), usage.Bytes(mebibytes(h))*usage.MiB)
+		}
+		return s
+	}
+	leak := func(hour int) int { return 290 + 10*hour } // 1000Mi at the end, and 2680Mi a week later
+	expect(t, []expectation{
+		{"a limit keeps room for a week", holding("625m/4Gi", "625m/4Gi", leak), "", "2680Mi..2680Mi TiedToLimit", "Caution:MemoryGrowing Caution:MemoryLimitLowered"},
+		{"or stays", holding("625m/2Gi", "625m/2Gi", leak), "", "2Gi..2Gi TiedToLimit", "Risk:MemoryGrowing"},
+		{"a request does not chase it", holding("1/2Gi", "/2Gi", leak), "", "1120Mi..2Gi MemoryPeak", "Risk:MemoryGrowing"},
+		{"a cache that has filled", holding("1/2Gi", "/2Gi", func(h int) int { return leak(min(h, 50)) }), "", "", ""},
+		{"a daily cycle", holding("1/2Gi", "/2Gi", func(h int) int { return leak(h % 24) }), "", "", ""},
+		{"a creep within the margin", holding("1/2Gi", "/2Gi", func(h int) int { return 1000 + h/6 }), "", "", ""},
+	})
+}
+
 func TestThrottling(t *testing.T) {
 	expect(t, []expectation{
-		{"at the limit", newScene("500m/600Mi", "500m/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0.6), "800m..800m Throttling", "", "Risk:Throttled"},
+		{"at the limit", newScene("500m/600Mi", "500m/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0.6), "800m..1 Throttling", "", "Risk:Throttled"},
+		{"a limit lowered since", newScene("500m/600Mi", "500m/").steady(1, 500).throttle(0, 72, 0.5), "1499m..1874m Throttling", "", "Risk:Throttled Risk:CPUUnderRequested"},
 		{"in short bursts", newScene("1/600Mi", "1/").running("pod", 0).steady(0.1, 500).throttle(0, 72, 0.2), "1..1250m Throttling", "", "Caution:Throttled"},
 		{"in one hour of many", newScene("1/600Mi", "1/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0).throttle(5, 6, 0.9), "520m..1 CPURisk", "", ""},
 		{"under an earlier limit", newScene("1/600Mi", "2/").use("app", "old", 0, 48, flat(0.5), usage.MiB).throttle(0, 48, 0.5).
 			running("pod", 47).use("app", "pod", 48, 72, flat(0.5), 500*usage.MiB), "1..2 Throttling", "", "Note:Throttled"},
 		{"while old pods lingered", newScene("1/600Mi", "2/").use("app", "old", 0, 48, flat(0.5), usage.MiB).throttle(0, 48, 0.5).
 			running("pod", 24).use("app", "pod", 24, 72, flat(0.5), 500*usage.MiB), "1..2 Throttling", "", "Note:Throttled"},
+		{"of pods that are all gone", newScene("1/600Mi", "1/").steady(0.3, 500).throttle(0, 72, 0.5), "1..1500m Throttling", "", "Risk:Throttled"},
+		{"which then ran freely", newScene("1/600Mi", "1/").steady(0.3, 500).throttle(0, 48, 0.5).throttle(48, 72, 0), "1..1 Throttling", "", "Note:Throttled"},
 		{"Guaranteed", newScene("1/625Mi", "1/625Mi").running("pod", 0).steady(0.3, 500).throttle(0, 72, 0.5), "1500m..1500m TiedToLimit", "", "Risk:Throttled"},
 		{"without the series", newScene("500m/600Mi", "500m/").steady(0.5, 500), "500m..625m WithinThreshold", "", "Caution:Throttled"},
 	})
+}
+
+func TestALimitIsRaisedOnceBetweenRuns(t *testing.T) {
+	s := newScene("1/600Mi", "1/").steady(0.3, 500).throttle(0, 72, 0.5)
+	for round := range 3 {
+		w := s.advise()
+		if got := brief(w.Containers[0].CPU.Resource); got != "1..1500m Throttling" {
+			t.Fatalf("round %d gives %s", round, got)
+		}
+		s.apply(w).previous, s.pods = w, nil
+	}
 }
 
 func TestARolloutDoesNotWithdrawARaisedLimit(t *testing.T) {
@@ -196,6 +234,25 @@ func TestEvidence(t *testing.T) {
 	}
 	if short := newScene("1/1Gi", "").use("app", "pod", 0, 30, flat(1), usage.MiB).advise().Containers[0]; short.CPU.Backtest != nil {
 		t.Errorf("30 hours gave a backtest of %+v", short.CPU.Backtest)
+	}
+}
+
+func TestTheBacktestIsOfTheRuleThatSetTheRequest(t *testing.T) {
+	for name, s := range map[string]*scene{
+		"Guaranteed": newScene("2/2Gi", "2/2Gi").steady(0.5, 500),
+		"throttled":  newScene("500m/1Gi", "500m/").running("pod", 0).steady(0.5, 500).throttle(0, 72, 0.6),
+	} {
+		c := s.advise().Containers[0]
+		if c.CPU.Backtest.Request != *c.CPU.RecommendedRequest || c.Memory.Backtest.Request != *c.Memory.RecommendedRequest {
+			t.Errorf("%s: steady usage gives %s and %s, and backtests of %+v and %+v",
+				name, brief(c.CPU.Resource), brief(c.Memory.Resource), c.CPU.Backtest, c.Memory.Backtest)
+		}
+	}
+	in := usual("2/2Gi", "").input()
+	containers := Size(in)
+	containers[0].CPU.RecommendedRequest, containers[0].CPU.Rule = new(usage.Cores(3)), advice.TotalDemand
+	if Finish(in, containers); containers[0].CPU.Backtest != nil || containers[0].Memory.Backtest == nil {
+		t.Errorf("with the autoscaler's CPU request, the backtests are %+v and %+v", containers[0].CPU.Backtest, containers[0].Memory.Backtest)
 	}
 }
 

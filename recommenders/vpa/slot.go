@@ -157,6 +157,9 @@ func loadRequest[T usage.Amount](s *slot, r *advice.Resource[T]) {
 }
 
 func storeFinal[T usage.Amount](s *slot, r *advice.Resource[T]) {
+	if r.SetWithPodCount() { // the backtest was of a request that is no longer the advice
+		r.Backtest = nil
+	}
 	if !s.advised() {
 		if r.RecommendedRequest != nil && s.reason != "" { // the pod's bounds took the advice back
 			r.RecommendedRequest, r.Reason, r.Rule, r.Explanation = nil, s.reason, "", s.why

@@ -18,6 +18,8 @@ type estimate struct {
 	why   string
 	// lower and upper come with the vpa strategy.
 	lower, upper float64
+	// ongoing is what a burst that was not paid for would take, when the history ends in the middle of it.
+	ongoing float64
 }
 
 // atLeast lets another rule raise the estimate.
@@ -49,7 +51,8 @@ const (
 )
 
 // estimate applies the strategy and its floor to a series that has enough samples.
-func (c *container) estimate(d dimension, s series) estimate {
+func (c *container) estimate(d dimension) estimate {
+	s := c.series
 	var e estimate
 	var floor amount
 	switch settings := c.settings; {
@@ -92,8 +95,12 @@ func balancedCPU(s series, risk float64) estimate {
 	days := s.dailyLevels(risk)
 	usual := max(burstHeight*recent.exceeded(max(risk, min(burstRarity*risk, 0.5))), days[(len(days)-1)/2].level)
 	if capped := usual * (1 + cpuMargin); capped < e.want && usual < recent.exceeded(risk) {
+		uncapped := e.want
 		e = estimate{want: capped, least: min(e.least, usual), rule: advice.RuleOneOffBurst, why: fmt.Sprintf(
 			"Usage has rare bursts, which are not paid for. A usual day needs %s, and the request adds %s to that.", cpu.about(usual), percent(cpuMargin))}
+		if _, latest := s.split(s.sampled(cpu).last()); latest.cpuUse(0).exceeded(0.5) > capped {
+			e.ongoing = uncapped
+		}
 	}
 	secondBusiest := days[len(days)-1]
 	if len(days) >= recurringDays {

@@ -2,6 +2,7 @@ package vpa
 
 import (
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -22,6 +23,7 @@ const (
 type throttling struct {
 	// hours counts the throttled hours, and is zero when they are too few to matter.
 	hours int
+	last  usage.Hour
 	// share is of the periods in those hours, and level is the usage in them, which the limit held down.
 	share, level float64
 	// current says that the present limit did it, and not an earlier one.
@@ -35,7 +37,7 @@ func (c *container) measureThrottling() throttling {
 	if limit == 0 {
 		return t
 	}
-	if !c.series.hasPeriods() {
+	if !slices.ContainsFunc(c.series.hours, hasPeriods) {
 		t.pinned = c.series.cpuUse(0).exceeded(0.05) >= limit*(1-atLimit)
 		return t
 	}
@@ -47,18 +49,13 @@ func (c *container) measureThrottling() throttling {
 		t.current = true
 	}
 	stillAdvised := c.cpu.previous.limit == c.cpu.ownLimit && c.cpu.previous.newLimit > c.cpu.limit // a rollout forgets nothing
-	t.current = t.current || (t.hours > 0 && (math.Abs(t.level/limit-1) <= atLimit || stillAdvised))
+	// Between a job's runs no pod tells its limit. Without earlier advice to know better, the last run had this one.
+	lastRun := len(c.pods) == 0 && c.cpu.previous.newLimit == 0 && t.last == c.series.only(hasPeriods).last()
+	t.current = t.current || (t.hours > 0 && (t.level >= limit*(1-atLimit) || stillAdvised || lastRun))
 	return t
 }
 
-func (s series) hasPeriods() bool {
-	for _, h := range s.hours {
-		if h.Periods > 0 {
-			return true
-		}
-	}
-	return false
-}
+func hasPeriods(h hour) bool { return h.Periods > 0 }
 
 // throttledIn finds the throttled hours. They matter when they are more of the time than the user's risk.
 func (c *container) throttledIn(s series) throttling {
@@ -73,7 +70,7 @@ func (c *container) throttledIn(s series) throttling {
 	for _, h := range throttled.hours {
 		periods, cut = periods+h.Periods, cut+h.ThrottledPeriods
 	}
-	return throttling{hours: len(throttled.hours), share: min(1, float64(cut)/float64(periods)), level: throttled.cpuUse(0).exceeded(0.1)}
+	return throttling{hours: len(throttled.hours), last: throttled.last(), share: min(1, float64(cut)/float64(periods)), level: throttled.cpuUse(0).exceeded(0.1)}
 }
 
 // presentLimitSince is the first hour from which every pod is known to have had the present CPU limit.
@@ -108,13 +105,18 @@ func (c *container) presentLimitSince() usage.Hour {
 }
 
 func (c *container) limitIn(pod *corev1.Pod, d dimension) amount {
+	limits := c.resourcesIn(pod).Limits
+	if !d.listed(limits) && c.slot(d).ownLimit == 0 {
+		return c.slot(d).limit
+	}
+	return d.in(limits)
+}
+
+func (c *container) resourcesIn(pod *corev1.Pod) corev1.ResourceRequirements {
 	for _, running := range cluster.LongRunning(&pod.Spec) {
 		if running.Name == c.Name {
-			if !d.listed(running.Resources.Limits) && c.slot(d).ownLimit == 0 {
-				return c.slot(d).limit
-			}
-			return d.in(running.Resources.Limits)
+			return running.Resources
 		}
 	}
-	return 0
+	return corev1.ResourceRequirements{}
 }

@@ -42,7 +42,7 @@ func Size(in Input) []advice.Container {
 	p := newPlan(in)
 	all := p.requests()
 	for i, c := range p.containers {
-		c.addEvidence(&all[i], in.History.Partial)
+		c.addEvidence(&all[i])
 	}
 	return all
 }
