@@ -1,8 +1,9 @@
 PARTS      ?= baseline,cold,promql,warm
 ALL_SERIES ?= false
+NAMESPACES ?= 0
 FUZZTIME   ?= 20s
 
-FLEET = go test ./internal/fleet -run '^$$' -benchtime 1x -timeout 2h -binary '$(CURDIR)/bin/plimsoll' -parts '$(PARTS)' -all-series=$(ALL_SERIES)
+FLEET = go test ./internal/fleet -run '^$$' -benchtime 1x -timeout 2h -binary '$(CURDIR)/bin/plimsoll' -parts '$(PARTS)' -all-series=$(ALL_SERIES) -namespaces $(NAMESPACES)
 
 .PHONY: bench bench-ten fuzz
 
@@ -12,7 +13,7 @@ bench: build ## Time whole runs on the reference fleet beside KRR's queries; PAR
 	@$(FLEET) -bench Generate
 	@$(FLEET) -bench Fleet
 
-bench-ten: ## The same with ten times the fleet too, which takes 8 GB in .tools/fleet
+bench-ten: ## The same with ten times the fleet too, which takes 7 GB in .tools/fleet
 	@$(MAKE) --no-print-directory bench PARTS='$(PARTS),ten'
 
 fuzz: ## Fuzz each decoder of answers, frames and stored slices for FUZZTIME

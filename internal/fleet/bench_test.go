@@ -30,15 +30,16 @@ import (
 )
 
 var (
-	binary    = flag.String("binary", "", "the plimsoll to measure")
-	parts     = flag.String("parts", "baseline,cold,promql,warm", "what to measure, of baseline, cold, promql, warm and ten")
-	allSeries = flag.Bool("all-series", false, "give the fleet every series that is read, not only the reference fleet's")
+	binary     = flag.String("binary", "", "the plimsoll to measure")
+	parts      = flag.String("parts", "baseline,cold,promql,warm", "what to measure, of baseline, cold, promql, warm and ten")
+	namespaces = flag.Int("namespaces", 0, "spread the fleet over so many namespaces, in place of the reference fleet's")
+	allSeries  = flag.Bool("all-series", false, "give the fleet every series that is read, not only the reference fleet's")
 )
 
 func wanted(part string) bool { return slices.Contains(strings.Split(*parts, ","), part) }
 
 func open(b *testing.B, scale int) *Fleet {
-	f, err := Open(filepath.Join(testenv.Root(), ".tools", "fleet"), Spec{Scale: scale, AllSeries: *allSeries})
+	f, err := Open(filepath.Join(testenv.Root(), ".tools", "fleet"), Spec{Scale: scale, Namespaces: *namespaces, AllSeries: *allSeries})
 	testenv.Must(b, err)
 	return f
 }

@@ -2,6 +2,7 @@
 package fleet
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ const (
 type Spec struct {
 	// Scale multiplies the Deployments and the namespaces.
 	Scale int
+	// Namespaces, unless zero, is how many there are at any scale.
+	Namespaces int
 	// AllSeries adds the start times, throttling, readiness, restarts and limits that a usual cluster also has.
 	AllSeries bool
 }
@@ -53,6 +56,9 @@ type Workload struct {
 // Open finds the fleet in a cache folder, and generates it there first if need be.
 func Open(cache string, spec Spec) (*Fleet, error) {
 	dir := filepath.Join(cache, fmt.Sprintf("v%d-x%d-all-%t", version, spec.Scale, spec.AllSeries))
+	if spec.Namespaces > 0 {
+		dir += fmt.Sprint("-namespaces-", spec.Namespaces)
+	}
 	f := &Fleet{Data: filepath.Join(dir, "data"), ClusterFile: filepath.Join(dir, "cluster.json")}
 	// The index is written last, so its presence says that the rest is whole.
 	index := filepath.Join(dir, "fleet.json")
@@ -91,7 +97,7 @@ func Build(spec Spec) (*world.World, []Workload) {
 	for i := range workloads {
 		cores, bytes, phase := 0.05+0.4*random.Float64(), (128+896*random.Float64())*world.Mi, random.Float64()
 		container := world.Limited(world.Container("app", "600m", "2Gi"), "2", "2Gi")
-		namespace := fmt.Sprintf("team-%d", i%(spec.Scale*Namespaces))
+		namespace := fmt.Sprintf("team-%d", i%cmp.Or(spec.Namespaces, spec.Scale*Namespaces))
 		deployment := w.Workload(world.Spec{Name: fmt.Sprint("service-", i), Namespace: namespace, Replicas: Replicas, Containers: []corev1.Container{container}})
 		workloads[i].Namespace = namespace
 
