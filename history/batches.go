@@ -12,7 +12,7 @@ import (
 
 const (
 	// batchWeight bounds a batch's histories, in hours of one container. One takes about a kilobyte.
-	batchWeight = 16 * 14 * 24
+	batchWeight = 12 * 14 * 24
 	// batchWorkloads bounds the text of a query, which can have a prefix and a namespace for each.
 	batchWorkloads = 64
 	// podsPerWeight is how many pods' memory peaks take as much room as the rest of a container's hour.

@@ -207,9 +207,9 @@ func TestLastingFaultsMakeHistoriesPartialAndStoreNothing(t *testing.T) {
 	}{
 		"warning":   {amend(`"warnings":["store-1 is\u001b[31m down"]`), `store-1 is\x1b[31m down`},
 		"isPartial": {amend(`"isPartial":true`), "partial"},
-		"500":       {func(c call) { http.Error(c, "broken", 500) }, "500"},
-		"403":       {func(c call) { http.Error(c, "no", 403) }, "credentials"},
-		"too large": {func(c call) { http.Error(c, "too many samples", 422) }, "too many samples"},
+		"500":       {func(c call) { http.Error(c, "broken", http.StatusInternalServerError) }, "500"},
+		"403":       {func(c call) { http.Error(c, "no", http.StatusForbidden) }, "credentials"},
+		"too large": {func(c call) { http.Error(c, "too many samples", http.StatusUnprocessableEntity) }, "too many samples"},
 		"truncated": {func(c call) { _, _ = c.Write(bytes.TrimSuffix(c.fetch(), []byte("}"))) }, "cut off"},
 		"hanging":   {func(c call) { <-c.request.Context().Done() }, "sent nothing"},
 	} {
@@ -247,7 +247,7 @@ func TestOnlyTheBatchThatFailedIsPartial(t *testing.T) {
 		}
 		c.pass()
 	})
-	r.Window = 100 * config.Day // so long that two workloads fill a batch
+	r.Window = 70 * config.Day // so long that two workloads fill a batch
 	got, err := r.try(t)
 	testenv.Must(t, err)
 	equal(t, "partial", []bool{got.of(t, "Database/db").Partial, got.of(t, "exported").Partial}, []bool{false, true})
