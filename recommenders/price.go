@@ -14,7 +14,7 @@ func price(w *advice.Workload, history usage.History, advisedPodHours *float64, 
 		return
 	}
 	// Counted from the first sample, because a young workload, or a short retention, is no sign of running seldom.
-	observed := now.Sub(firstSample(history)).Hours()
+	observed := now.Sub(history.Since()).Hours()
 	if observed <= 0 {
 		return
 	}
@@ -35,14 +35,4 @@ func price(w *advice.Workload, history usage.History, advisedPodHours *float64, 
 		advisedPodHours = &w.PodHours
 	}
 	w.MonthlySavings = new(advice.RoundMoney(cost - monthly(advised, *advisedPodHours)))
-}
-
-func firstSample(history usage.History) time.Time {
-	first := &history.Slices[0]
-	for i, pods := range &first.Pods {
-		if pods > 0 {
-			return first.Hour.Minute(i).Start()
-		}
-	}
-	return first.Hour.Start()
 }

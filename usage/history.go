@@ -2,7 +2,9 @@ package usage
 
 import (
 	"iter"
+	"slices"
 	"sort"
+	"time"
 )
 
 // History is one workload's usage over a window.
@@ -53,6 +55,16 @@ func (h History) PodHours() float64 {
 		minutes += sampled + withMemory*MinutesPerHour
 	}
 	return float64(minutes) / MinutesPerHour
+}
+
+// Since is when the first of the pod-hours began. The history must have a slice.
+func (h History) Since() time.Time {
+	first := &h.Slices[0]
+	if first.PeakPods() == 0 && h.bordersOnCPU(0) {
+		first = &h.Slices[1]
+	}
+	minute := slices.IndexFunc(first.Pods[:], func(pods uint16) bool { return pods > 0 })
+	return first.Hour.Minute(max(0, minute)).Start()
 }
 
 func (h History) bordersOnCPU(i int) bool {

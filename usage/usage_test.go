@@ -98,3 +98,18 @@ func TestRecordingDoesNotDependOnOrder(t *testing.T) {
 		t.Errorf("the second hour has %v pod-hours in a window of %d", got.PodHours(), got.Window.Hours())
 	}
 }
+
+func TestTheEdgeOfARunIsNoPodHour(t *testing.T) {
+	const first = usage.Hour(480_000)
+	peaks := []usage.ContainerSlice{{Name: "app", MemoryPeaks: []usage.MemoryPeak{{Pod: "a", Bytes: usage.GiB}}}}
+	history := usage.History{Slices: []usage.Slice{{Hour: first, Containers: peaks}, {Hour: first + 1, Containers: peaks}}}
+	if hours, since := history.PodHours(), history.Since(); hours != 2 || !since.Equal(first.Start()) {
+		t.Errorf("with memory alone: %v pod-hours since %v", hours, since)
+	}
+	for minute := 3; minute < 33; minute++ {
+		history.Slices[1].Pods[minute] = 1
+	}
+	if hours, since := history.PodHours(), history.Since(); hours != 0.5 || !since.Equal((first + 1).Start().Add(3*time.Minute)) {
+		t.Errorf("with CPU from the second hour: %v pod-hours since %v", hours, since)
+	}
+}
