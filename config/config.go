@@ -83,7 +83,7 @@ func (s Settings) Validate() error {
 	s.Cluster.validate(&p)
 	s.Prometheus.validate(&p)
 	s.History.validate(&p)
-	s.Policy.validate(&p)
+	s.validatePolicy(&p)
 	s.Nodes.validate(&p)
 	s.Prices.validate(&p)
 	s.Database.validate(&p)

@@ -61,7 +61,7 @@ func (s *Settings) PolicyFor(w *cluster.Workload) (Policy, error) {
 	}
 	var p problems
 	if policy != s.Policy {
-		policy.validate(&p)
+		policy.validatePolicy(&p)
 	}
 	if len(p) > 0 {
 		return s.Policy, p[0]
@@ -91,7 +91,7 @@ func (policy *Policy) overlay(o Override) error {
 	return nil
 }
 
-func (policy *Policy) validate(p *problems) {
+func (policy *Policy) validatePolicy(p *problems) {
 	policy.Sizing.validate(p)
 	policy.Autoscaler.validate(p)
 }
@@ -115,7 +115,7 @@ func (s Settings) validateOverrides(p *problems) {
 		if err := policy.overlay(override); err != nil {
 			own.add("%w", err)
 		} else {
-			policy.validate(&own)
+			policy.validatePolicy(&own)
 		}
 		for _, err := range own {
 			p.add("overrides[%d]: %w", i, err)
