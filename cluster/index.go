@@ -52,7 +52,7 @@ func (o objects[T]) byNamespace() map[string][]T {
 func (b *Builder) Snapshot(grouping Grouping) *Snapshot {
 	s := &Snapshot{
 		Nodes: b.nodes.sorted(), Pods: b.pods.sorted(), PDBs: b.pdbs.sorted(),
-		Problems: slices.Sorted(slices.Values(b.problems)), MissingPods: b.missingPods,
+		Problems: slices.Compact(slices.Sorted(slices.Values(b.problems))), MissingPods: b.missingPods,
 		namespaces: b.namespaces.byName(), volumes: b.volumes.byName(), claims: b.claims, csiNodes: b.csiNodes.byName(),
 		limitRanges: b.limitRanges.byNamespace(), quotas: b.quotas.byNamespace(),
 		pods: make(map[Key]*corev1.Pod, len(b.pods)), controllers: make(map[Key]Ref, len(b.owners)),

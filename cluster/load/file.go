@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"plimsoll.dev/plimsoll/cluster"
@@ -73,83 +74,6 @@ type fileReader struct {
 type namesake struct {
 	header
 	raw []byte
-}
-
-// jsonStream refuses to buffer more than one object's limit ahead of what has been decoded.
-type jsonStream struct {
-	*json.Decoder
-	source io.Reader
-	read   int64
-}
-
-func newJSONStream(source io.Reader) *jsonStream {
-	stream := &jsonStream{source: source}
-	stream.Decoder = json.NewDecoder(stream)
-	return stream
-}
-
-func (s *jsonStream) Read(p []byte) (int, error) {
-	if s.read-s.InputOffset() > MaxObjectBytes {
-		return 0, errObjectTooLarge
-	}
-	n, err := s.source.Read(p)
-	s.read += int64(n)
-	return n, err
-}
-
-func (s *jsonStream) malformed(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("it is cut off after %d bytes: %s", s.read, saveAgain)
-	}
-	return fmt.Errorf("after byte %d: %w: correct it or %s", s.InputOffset(), err, saveAgain)
-}
-
-// readClosing takes the brace or bracket that ends what was being read.
-func (s *jsonStream) readClosing() error {
-	if _, err := s.Token(); err != nil {
-		return s.malformed(err)
-	}
-	return nil
-}
-
-func (f *fileReader) readJSON(text io.Reader) error {
-	stream := newJSONStream(text)
-	for {
-		var next [1]byte
-		if stream.More() {
-			_, _ = stream.Buffered().Read(next[:]) // More has buffered it
-		}
-		if next[0] == '-' { // JSON documents joined as YAML's are
-			return f.readYAML(io.MultiReader(stream.Buffered(), text))
-		}
-		var d document
-		if err := f.readValue(stream, &d); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := f.finish(&d); err != nil {
-			return err
-		}
-	}
-}
-
-// readValue adds the stream's next value to the document. Without one, its error is io.EOF.
-func (f *fileReader) readValue(stream *jsonStream, d *document) error {
-	token, err := stream.Token()
-	switch {
-	case errors.Is(err, io.EOF):
-		return err
-	case err != nil:
-		return stream.malformed(err)
-	case token == json.Delim('{'):
-		return f.readFields(stream, d)
-	case token == json.Delim('['):
-		return f.readItems(stream, d)
-	case token != nil:
-		return errors.New("it holds plain text, not Kubernetes objects: " + saveAgain)
-	}
-	return nil
 }
 
 // document is an object or a list, as far as it has been read.
@@ -256,7 +180,15 @@ func (f *fileReader) add(raw []byte, kind metav1.TypeMeta) error {
 	}
 	f.objects++
 	f.describesACluster = f.describesACluster || isKnown
-	if !isKnown && slices.ContainsFunc(Resources, func(r Resource) bool { return r.Kind == h.Kind }) {
+	if namespace := h.Metadata.Namespace; isKnown && namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+		f.builder.Problem("no cluster has a namespace called %q, so its objects match no history: correct it in the cluster file", namespace)
+	}
+	alike := slices.IndexFunc(Resources, func(r Resource) bool { return strings.EqualFold(r.Kind, strings.TrimSpace(h.Kind)) })
+	switch {
+	case isKnown || alike < 0:
+	case Resources[alike].Group == h.GroupVersionKind().Group:
+		return fmt.Errorf("the kind of %q is %q: write %s", h.Metadata.Name, h.Kind, Resources[alike].Kind)
+	default:
 		f.namesakes = append(f.namesakes, namesake{h, raw})
 		return nil
 	}

@@ -193,14 +193,16 @@ metadata: {namespace: data, name: db-0, ownerReferences: [{apiVersion: apps.krui
 func TestABadFileIsRefusedWithItsPlace(t *testing.T) {
 	clean := string(dump(t, smallWorld(1)))
 	for content, want := range map[string]string{
-		"":                               "holds no Kubernetes objects",
-		`{"kind":"List","items":[]}`:     "holds no Kubernetes objects",
-		"NAME READY\ncart 1/1\n":         "plain text",
-		clean[:len(clean)/2]:             "cut off",
-		`{"items":[{"a":}]}`:             "after byte",
-		"a: b\n---\nc: d\n":              "object 1 lacks its apiVersion",
-		"apiVersion: v1\nkind: Config\n": "--kubeconfig",
-		"apiVersion: v1\nkind: Pod\nmetadata: {name: 7}\n":                                                      "not text",
+		"":                                    "holds no Kubernetes objects",
+		`{"kind":"List","items":[]}`:          "holds no Kubernetes objects",
+		"NAME READY\ncart 1/1\n":              "plain text",
+		clean[:len(clean)/2]:                  "cut off",
+		"{\"items\": [\n{\n\"a\":\n}\n]\n}\n": "line 4",
+		"{\n\"kind\": \"List\",\n}\n\n":       "line 3",
+		"apiVersion: policy/v1\nkind: podDisruptionBudget\nmetadata: {name: keep}\n": "write PodDisruptionBudget",
+		"a: b\n---\nc: d\n":                                "object 1 lacks its apiVersion",
+		"apiVersion: v1\nkind: Config\n":                   "--kubeconfig",
+		"apiVersion: v1\nkind: Pod\nmetadata: {name: 7}\n": "not text",
 		`{"apiVersion":"v1","kind":"List","items":[{"kind":"PodDisruptionBudget","metadata":{"name":"keep"}}]}`: `"keep" lacks its apiVersion`,
 		"kind: List\nitems: 3\n":            "items is not a list",
 		"# saved\n---\nkind: Pod\n\tx: y\n": "line 4",
@@ -225,6 +227,13 @@ func TestOneMalformedWorkloadLeavesTheOthers(t *testing.T) {
 		if !reflect.DeepEqual(got.Workloads, must(readFile(t, clean)).Workloads) {
 			t.Error("the good workloads changed")
 		}
+	}
+}
+
+func TestAnImpossibleNamespaceIsNamedOnce(t *testing.T) {
+	const two = "{apiVersion: v1, kind: Pod, metadata: {namespace: 'Shop ', name: a}}\n{apiVersion: v1, kind: Pod, metadata: {namespace: 'Shop ', name: b}}\n"
+	if problems := must(readFile(t, []byte("---\n"+two))).Problems; len(problems) != 1 || !strings.Contains(problems[0], `"Shop "`) {
+		t.Errorf("the problems are %q", problems)
 	}
 }
 
