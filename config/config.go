@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/robfig/cron/v3"
@@ -100,7 +101,7 @@ func (s Settings) validateSchedule(p *problems) {
 	if s.Schedule == "" {
 		return
 	}
-	const cure = `give five fields, such as "0 * * * *"`
+	const cure = `give five fields, such as "0 * * * *" or "CRON_TZ=Europe/Oslo 0 6 * * *"`
 	if strings.Contains(s.Schedule, "TZ=") && !strings.Contains(s.Schedule, " ") { // the parser panics on a zone alone
 		p.add("schedule %q has a zone and no times: %s", s.Schedule, cure)
 	} else if schedule, err := cron.ParseStandard(s.Schedule); err != nil {
@@ -119,7 +120,8 @@ func (c Cluster) Selects(namespace string) bool {
 
 func (c Cluster) validate(p *problems) {
 	p.require(c.Name != "", "cluster.name is empty: give a name, or leave it out for \"default\"")
-	p.require(utf8.ValidString(c.Name), "cluster.name is not UTF-8: give a name such as east")
+	p.require(utf8.ValidString(c.Name) && c.Name == strings.TrimSpace(c.Name) && !strings.ContainsFunc(c.Name, unicode.IsControl),
+		"cluster.name (--cluster-name) is %q: give plain text with no space around it, such as east", c.Name)
 	p.requireNamespaces(c.Namespaces)
 }
 
@@ -152,7 +154,7 @@ func (p *problems) require(ok bool, format string, args ...any) {
 
 // within also refuses NaN.
 func (p *problems) within(key string, value, low, high float64) {
-	p.require(value >= low && value <= high, "%s is %v: give a number from %v to %v", key, value, low, high)
+	p.require(value >= low && value <= high, "%s is %v: give a number from %.12g to %.12g", key, value, low, high)
 }
 
 func (p problems) err() error { return errors.Join(p...) }

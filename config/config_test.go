@@ -59,6 +59,7 @@ func TestBadSettingsNameTheirPlace(t *testing.T) {
 		"autoscaler: {minReplicas: 1.5}":                   ": autoscaler.minReplicas is not a whole number",
 		"prometheus: {oauth2: {clientSecret: 123}}":        "prometheus.oauth2.clientSecret is not text: put it in quotes",
 		"overrides: [{namespaces: ['team-*']}]":            "overrides[0]: \"team-*\" is not a namespace's name",
+		"cluster: {name: 'east '}":                         "no space around it",
 		"- publish":                                        "keys and values",
 		"schedule: hourly":                                 "not a cron line",
 		"schedule: TZ=UTC":                                 "zone and no times",

@@ -127,7 +127,7 @@ func TestTheDemoLeavesTheClusterThatVariablesName(t *testing.T) {
 }
 
 func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
-	file := testenv.WriteFile(t, "settings.yaml", []byte("prices: {cpu: 1, memory: 1}\ncluster: {name: file, namespaces: [team-1, team-2]}\n"))
+	file := testenv.WriteFile(t, "settings.yaml", []byte("prices: {cpu: 1, memory: 1}\ncluster: {name: file, namespaces: [team-1, team-2]}\nprometheus: {service: a/b}\n"))
 	cmd := Command(t, estate(t).runOnFile("2", "--cpu-price", "3", "-n", "team-3")...)
 	cmd.Env = append(cmd.Env, "PLIMSOLL_CONFIG="+file, "PLIMSOLL_CPU_PRICE=2", "PLIMSOLL_MEMORY_PRICE=2\r\n")
 	run := resultOf(Start(t, cmd).Wait().Exits(0)).Run
@@ -171,6 +171,9 @@ func TestBadInputGetsOneSentenceAndNoSecretIsPrinted(t *testing.T) {
 		"a flag for a name":       {e.run("--cluster-name", "--database-url=postgres://me:"+secret+"@db"), 2, "--cluster-name has no value"},
 		"a flag for a duration":   {e.run("--history", "--database-url=host=db password='a "+secret+"'"), 2, "--history"},
 		"unknown command":         {[]string{"advise"}, 2, "advise"},
+		"misspelt command":        {[]string{"rnu", "--publish"}, 2, "try plimsoll run"},
+		"a folder for a file":     {e.run("--config", "."), 2, "folder"},
+		"bad number":              {e.run("--cpu-price", "0,03"), 2, "such as 0.03"},
 		"bad duration":            {e.run("--history", "2 weeks"), 2, "14d"},
 		"bad clock":               {e.run("--now", "yesterday"), 2, "2026-"},
 		"bad strategy":            {e.run("--strategy", "best"), 2, "balanced, vpa or percentile"},

@@ -43,7 +43,7 @@ func (a *app) finish(err error) int {
 	if a.logFormat == logJSON && a.log != nil {
 		a.log.Error(message)
 	} else {
-		for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
+		for line := range strings.SplitSeq(message, "\n") {
 			_, _ = fmt.Fprintln(a.stderr, "plimsoll:", printable(line))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,10 +43,13 @@ It changes nothing but its own Recommendation objects. Start with: plimsoll demo
 
 Every flag is also a variable: --prometheus-url is PLIMSOLL_PROMETHEUS_URL.
 Exit codes: 0 complete, 1 failed, 2 bad usage or settings, 3 partial.`,
-		Version:           releaseVersion(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.start(cmd) },
+		Version:                    releaseVersion(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		Args:                       knownCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SuggestionsMinimumDistance: 2,
+		PersistentPreRunE:          func(cmd *cobra.Command, _ []string) error { return a.start(cmd) },
 	}
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl plimsoll"}
@@ -53,7 +57,10 @@ Exit codes: 0 complete, 1 failed, 2 bad usage or settings, 3 partial.`,
 	root.PersistentFlags().StringVar(&a.logFormat, "log-format", logText, "text or json")
 	root.PersistentFlags().TextVar(&a.logLevel, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+		if words := cmd.Flags().Args(); cmd == root && len(words) > 0 { // the flag is of the command that was meant
+			return knownCommand(root, words)
+		}
+		return fmt.Errorf("%s (see %s --help)", plainly(err), cmd.CommandPath())
 	})
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -122,16 +129,43 @@ func setFromEnvironment(flags *pflag.FlagSet) (err error) {
 			return
 		}
 		if problem := flags.Set(flag.Name, value); problem != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", variable, problem))
+			err = errors.Join(err, fmt.Errorf("%s: %s", variable, plainly(problem)))
 		}
 	})
 	return err
 }
 
+// plainly puts the cure in place of what strconv says of a flag's value.
+func plainly(err error) string {
+	parsing, ok := errors.AsType[*strconv.NumError](err)
+	if !ok {
+		return err.Error()
+	}
+	cure := "write a whole number, such as 4"
+	switch parsing.Func {
+	case "ParseFloat":
+		cure = "write a number with a point and no unit, such as 0.03"
+	case "ParseBool":
+		cure = "write true or false"
+	}
+	return strings.Replace(err.Error(), parsing.Error(), cure, 1)
+}
+
+// knownCommand says in one line what cobra says in four.
+func knownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q: try %s %s", args[0], root.CommandPath(), similar[0])
+	}
+	return fmt.Errorf("unknown command %q: see %s --help", args[0], root.CommandPath())
+}
+
 // noArguments does not repeat what it was given, which may be a URL with a password.
 func noArguments(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return fmt.Errorf("%s takes only flags, and was given a value without one: see %[1]s --help", cmd.CommandPath())
+		return fmt.Errorf("%s takes only flags, and was given a value without one: see %s --help", cmd.Name(), cmd.CommandPath())
 	}
 	return nil
 }

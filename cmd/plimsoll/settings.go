@@ -32,6 +32,9 @@ func withSettings(cmd *cobra.Command, groups ...flagGroup) func() (config.Settin
 				return settings, config.Invalid(err)
 			}
 		}
+		if cmd.Flags().Changed("prometheus-url") || cmd.Flags().Changed("prometheus-service") {
+			settings.Prometheus.URL, settings.Prometheus.Service = "", "" // two ways to say one thing: either flag beats both keys
+		}
 		// The flags were parsed before the file could be read, so those that were given are set again on top of it.
 		overlay := pflag.NewFlagSet("", pflag.ContinueOnError)
 		bind(overlay, &settings)

@@ -25,6 +25,9 @@ func Open(path string, limit int64) (io.ReadCloser, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
 		_ = file.Close()
 		return nil, bounded.tooLarge
+	} else if err == nil && info.IsDir() {
+		_ = file.Close()
+		return nil, fmt.Errorf("%s is a folder: name a file in it", path)
 	}
 	return struct {
 		io.Reader
