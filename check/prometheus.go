@@ -64,7 +64,8 @@ func (c *checker) samples(survey *promql.Survey) {
 		c.add(Prometheus, "ScrapeInterval", OK, "cAdvisor is scraped every %s", interval)
 	}
 	if survey.Copies > 1 {
-		c.add(Prometheus, "Duplicates", Note, "each container is reported %d times, by replicas or scrape jobs; it is counted once, and a --prometheus-selector for one of them reads less", survey.Copies)
+		c.add(Prometheus, "Duplicates", Note, "each container is reported %d times, by replicas or scrape jobs; it is counted once, "+
+			`and a --prometheus-selector that leaves the copies out, such as job!="second", reads less`, survey.Copies)
 	}
 	if survey.Sources[promql.CAdvisor].Exported || survey.Sources[promql.KubeState].Exported {
 		c.add(Prometheus, "ExportedLabels", Note, "a scrape job without honor_labels has renamed namespace to exported_namespace, which is followed")

@@ -80,7 +80,9 @@ func defaultHistory() History {
 		},
 		Labels: LabelNames{
 			ObjectLabels: usual, State: usual,
-			Clusters: []string{"cluster", "cluster_name", "cluster_id", "k8s_cluster_name", "kubernetes_cluster"},
+			Clusters: []string{
+				"cluster", "cluster_name", "cluster_id", "clusterName", "k8s_cluster", "k8s_cluster_name", "kube_cluster", "kubernetes_cluster",
+			},
 		},
 	}
 }

@@ -2,12 +2,16 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql/parser"
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -135,6 +139,23 @@ func isHTTP(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
 }
 
+// ParseSelector gives the matchers of a selector, sorted. Its braces may be left out.
+func ParseSelector(selector string) ([]*labels.Matcher, error) {
+	text := strings.TrimSpace(selector)
+	if text == "" {
+		return nil, nil
+	}
+	if !strings.HasPrefix(text, "{") {
+		text = "{" + text + "}"
+	}
+	matchers, err := parser.NewParser(parser.Options{}).ParseMetricSelector(text)
+	if err != nil || slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel }) {
+		return nil, fmt.Errorf(`prometheus.selector (--prometheus-selector) is %q, which is not a list of label matchers: write it like cluster="east",env!="test"`, selector)
+	}
+	slices.SortFunc(matchers, func(a, b *labels.Matcher) int { return strings.Compare(a.String(), b.String()) })
+	return matchers, nil
+}
+
 // ServiceRef is a Service's port, by name or number, and the path beneath which it has Prometheus's API.
 type ServiceRef struct{ Namespace, Name, Port, Prefix string }
 
@@ -186,6 +207,9 @@ func (s Prometheus) validate(p *problems) {
 		_, ok := s.ParseService()
 		p.require(ok, "prometheus.service (--prometheus-service) is not NAMESPACE/NAME[:PORT][/PREFIX]: write it as monitoring/prometheus:9090")
 		p.require(s.URL == "", "prometheus has both a url and a service: keep one")
+	}
+	if _, err := ParseSelector(s.Selector); err != nil {
+		p.add("%w", err)
 	}
 	p.require(s.Compression == CompressAuto || s.Compression == CompressGzip || s.Compression == CompressNone,
 		"prometheus.compression is %q: choose auto, gzip or none", s.Compression)

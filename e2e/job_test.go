@@ -178,6 +178,7 @@ func TestBadInputGetsOneSentenceAndNoSecretIsPrinted(t *testing.T) {
 		"bad clock":               {e.run("--now", "yesterday"), 2, "2026-"},
 		"bad strategy":            {e.run("--strategy", "best"), 2, "balanced, vpa or percentile"},
 		"bad selector":            {e.runOnFile("2", "--prometheus-selector", "east"), 2, `cluster="east"`},
+		"bad selector in a check": {[]string{"check", "--prometheus-selector", "east"}, 2, `cluster="east"`},
 		"bad cron line":           {e.run("--schedule", "daily"), 2, "five fields"},
 		"bad settings key":        {e.run("--config", testenv.WriteFile(t, "settings.yaml", []byte("histroy: {}"))), 2, "histroy"},
 		"shards without a store":  {e.run("--shards", "2", "--shard-index", "0"), 2, "--database-url"},

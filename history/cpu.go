@@ -1,7 +1,11 @@
 package history
 
 import (
+	"cmp"
+	"maps"
 	"slices"
+
+	"github.com/prometheus/common/model"
 
 	"plimsoll.dev/plimsoll/promql"
 	"plimsoll.dev/plimsoll/usage"
@@ -49,13 +53,23 @@ func (s *sheet) readCPU() {
 	q := s.around(s.Settings.Metrics.CPU, s.startup()+2*s.reach)
 	// A minute that is still running has no sample yet.
 	first, last := s.page.span.From.Minute(0), usage.Minute(s.to/promql.Minute)-1
+	byCore := coreRates{}
 	s.containerSeries(q, func(p *pod, series *promql.Series) {
+		core := cmp.Or(series.Labels[coreLabel], allCores)
 		s.shares(p, series, func(u *podUsage, samples []promql.Sample) {
 			from, to := max(first, minuteOf(samples[0].At)), min(last, minuteOf(samples[len(samples)-1].At))
-			if from <= to {
-				minuteRates(samples, s.reach, from, u.container(series.Container).cpu.cover(from, to))
+			if from > to {
+				return
 			}
+			into := &u.container(series.Container).cpu
+			if core != allCores {
+				into = byCore.of(into, series.Labels)
+			}
+			minuteRates(samples, s.reach, from, into.cover(from, to))
 		})
+		if core != allCores {
+			return // a core's counter begins whenever the container first runs on it
+		}
 		for _, at := range inferStarts(series.Samples, s.reach, s.startup()) {
 			if at > q.From+s.reach {
 				started := made(s.starts, containerKey{p, series.Container})
@@ -63,6 +77,46 @@ func (s *sheet) readCPU() {
 			}
 		}
 	})
+	byCore.addUp()
+}
+
+// A cAdvisor outside the kubelet may report a container's CPU with a series for each core.
+const coreLabel, allCores = "cpu", "total"
+
+// coreRates holds the rates of such series, by core. They are parts of a whole, not copies of it.
+type coreRates map[coreSet]map[string]*track[usage.Minute, microcores]
+
+// coreSet is the series that differ only in their core, and the container's track that their sum is for.
+type coreSet struct {
+	into   *track[usage.Minute, microcores]
+	labels uint64
+}
+
+func (c coreRates) of(into *track[usage.Minute, microcores], labels map[string]string) *track[usage.Minute, microcores] {
+	others := maps.Clone(labels)
+	delete(others, coreLabel)
+	set := coreSet{into: into, labels: model.LabelsToSignature(others)}
+	if c[set] == nil {
+		c[set] = map[string]*track[usage.Minute, microcores]{}
+	}
+	return made(c[set], labels[coreLabel])
+}
+
+func (c coreRates) addUp() {
+	for set, cores := range c {
+		var sum track[usage.Minute, microcores]
+		for _, core := range cores {
+			totals := sum.cover(core.first, core.first+usage.Minute(len(core.values)-1))
+			for i, rate := range core.values {
+				if rate > 0 {
+					totals[i] = min(max(1, totals[i])+rate-1, mostCores*1e6)
+				}
+			}
+		}
+		for i, total := range sum.values {
+			set.into.raise(sum.first+usage.Minute(i), total)
+		}
+	}
 }
 
 // minuteRates raises each of the minutes in rates, which start at first, to the counter's rate in it: its increase

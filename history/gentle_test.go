@@ -76,7 +76,9 @@ func TestTheSurveyNarrowsUnderALimitOnSeries(t *testing.T) {
 	}
 	r := serve(t, w).by(config.ReadPromQL)
 	got := r.through(t, func(c call) {
-		if query := c.form.Get("query"); strings.Contains(query, cpuMetric) && !strings.Contains(query, "pod=") {
+		query := c.form.Get("query")
+		selectsNone := strings.Contains(query, `exported_namespace="shop"`)
+		if strings.Contains(query, cpuMetric) && !strings.Contains(query, ",pod") && !selectsNone {
 			http.Error(c, "the query exceeded the maximum number of series", http.StatusUnprocessableEntity)
 			return
 		}

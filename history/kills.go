@@ -70,7 +70,7 @@ func (s *sheet) readKills(kind string) {
 		common = append(common, commonPrefix(names))
 	}
 	restarts, limits := s.around(kind+promql.Restarts, killMemory), s.hourly(kind+promql.ResourceLimits, 0)
-	restarts.Names.Prefixes = withPrefixes(common).Prefixes
+	restarts.Names.Prefixes = promql.WithPrefixes(common...).Prefixes
 	limits.Names, limits.Equal = restarts.Names, map[string]string{"resource": "memory"}
 	s.stateSeries(restarts, func(p *pod, series *promql.Series) {
 		if d := all[containerInstance{instanceOf(p, series), series.Container}]; d != nil {

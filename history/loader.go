@@ -45,7 +45,7 @@ type run struct {
 	reach        promql.Millis
 	owners, load budget
 	tally        tally
-	// stalls counts the reads in a row that failed because the server went silent.
+	// stalls counts the reads in a row that failed because the server went silent or timed out.
 	stalls atomic.Int64
 }
 
@@ -125,7 +125,7 @@ func (r *run) fillUnlessHanging(ctx context.Context, b batch, g gap) error {
 		return err
 	}
 	err := r.fill(ctx, b, g)
-	if promql.Stalled(err) {
+	if promql.TimedOut(err) {
 		r.stalls.Add(1)
 	} else {
 		r.stalls.Store(0)
@@ -141,7 +141,8 @@ func (r *run) fill(ctx context.Context, b batch, g gap) error {
 	}
 	t := newTarget(r, b, g, roll)
 	if len(t.namespaces) > 0 {
-		err = worse(err, r.inPages(&r.load, page{span: g.span, names: t.names}, t.cost, func(p page) error { return t.read(ctx, p) }))
+		pages := pager{run: r, budget: &r.load, podsIn: t.podsIn, cost: t.cost, read: func(p page) error { return t.read(ctx, p) }}
+		err = worse(err, pages.readAll(page{span: g.span, namespaces: t.namespaces, names: t.names}))
 	}
 	if err == nil {
 		storable := usage.Span{From: t.trustedFrom(), To: min(g.span.To, r.settled(r.reader.Survey.SampledAt, time.Now()))}

@@ -116,6 +116,18 @@ func addDuplicates(w *world.World) {
 		})
 	}
 
+	// Two scrape jobs each have a series for each of two cores.
+	byCore := pod("by-core").Record(world.Usage{CPU: world.Const(0.25), Memory: half.Memory}).Object.Name
+	relabel(w, "pod", byCore, false, func(b *labels.Builder) {
+		if b.Get("cpu") != "" {
+			b.Set("cpu", "cpu00")
+		}
+	})
+	relabel(w, "cpu", "cpu00", true, func(b *labels.Builder) { b.Set("cpu", "cpu01") })
+	for _, core := range []string{"cpu00", "cpu01"} {
+		relabel(w, "cpu", core, true, func(b *labels.Builder) { b.Set("job", "costs") })
+	}
+
 	// The owner series of a deleted pod, scraped without honor_labels.
 	renamed := workload(w, "renamed", "", "exported")
 	renamed.AddPod(world.Life{End: -day}).Record(half)

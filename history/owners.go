@@ -107,7 +107,10 @@ func (r *run) listPods(ctx context.Context, g *group, span usage.Span) (*roll, e
 	if !delivered(err) {
 		return nil, err
 	}
-	return c.roll(), err
+	pods := c.roll()
+	var doubt error
+	pods.containersExported, doubt = r.reader.Labellings(ctx, g.namespaces, startOf(span.From), min(startOf(span.To), r.Now.UnixMilli()))
+	return pods, worse(err, doubt)
 }
 
 // exported lists the values of Query.Exported under which this group's kube-state-metrics series are found.
@@ -124,11 +127,11 @@ func (c *census) exported() (ways []bool) {
 
 func (c *census) list(ctx context.Context, series ownerSeries, ways []bool) error {
 	inPages := func(p page, detail promql.Detail, note func(subject, answer, []promql.Sample)) error {
-		return c.inPages(&c.owners, p, func(p page) int { return c.cost(p, detail) }, func(p page) (err error) {
+		read := func(p page) (err error) {
 			for _, exported := range ways {
 				query := promql.Query{
 					Metric: c.Settings.Metrics.StatePrefix + series.metric, Source: promql.KubeState, Exported: exported,
-					Namespaces: c.group.namespaces, Names: p.names, NameLabel: series.nameLabel,
+					Namespaces: p.namespaces, Names: p.names, NameLabel: series.nameLabel,
 					From: startOf(p.span.From), To: min(startOf(p.span.To), c.Now.UnixMilli()), Detail: detail,
 				}
 				err = worse(err, c.reader.Read(ctx, query, func(s *promql.Series) {
@@ -140,7 +143,9 @@ func (c *census) list(ctx context.Context, series ownerSeries, ways []bool) erro
 				}
 			}
 			return err
-		})
+		}
+		p.namespaces = c.group.namespaces
+		return pager{run: c.run, budget: &c.owners, podsIn: c.podsIn, cost: func(p page) int { return c.cost(p, detail) }, read: read}.readAll(p)
 	}
 	seen := map[subject]bool{}
 	err := inPages(page{span: c.span}, promql.HourlyPresence, func(about subject, says answer, hours []promql.Sample) {
@@ -158,7 +163,7 @@ func (c *census) list(ctx context.Context, series ownerSeries, ways []bool) erro
 		if !delivered(err) {
 			break
 		}
-		p := page{span: usage.Span{From: hour, To: hour + 1}, names: withPrefixes([]string{commonPrefix(contested[hour])})}
+		p := page{span: usage.Span{From: hour, To: hour + 1}, names: promql.WithPrefixes(commonPrefix(contested[hour]))}
 		err = worse(err, inPages(p, promql.Raw, func(about subject, says answer, samples []promql.Sample) {
 			c.changes[about] = append(c.changes[about], change{answer: says, after: samples[0].At - 1})
 		}))
@@ -166,16 +171,21 @@ func (c *census) list(ctx context.Context, series ownerSeries, ways []bool) erro
 	return err
 }
 
-// cost goes by today's pods, as nothing else is known yet. The server scans an hourly read's samples without holding them.
-func (c *census) cost(p page, detail promql.Detail) int {
-	pods := 0
+// podsIn goes by today's pods, as nothing else is known yet.
+func (c *census) podsIn(p page) (names []string) {
 	for _, w := range c.group.workloads {
 		for _, pod := range w.Pods {
-			if p.names.Passes(pod.Name) {
-				pods++
+			if p.holds(podKey{pod.Namespace, pod.Name}) {
+				names = append(names, pod.Name)
 			}
 		}
 	}
+	return names
+}
+
+// cost allows for the server scanning an hourly read's samples without holding them.
+func (c *census) cost(p page, detail promql.Detail) int {
+	pods := len(c.podsIn(p))
 	if detail == promql.Raw {
 		return pods * p.span.Hours() * c.samplesPerHour()
 	}

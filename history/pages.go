@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,24 +21,17 @@ const (
 	leastBudget = 500
 )
 
-// page is the part of a read that is asked for at once: some hours of some names.
+// page is the part of a read that is asked for at once: some hours of some names in some namespaces.
 type page struct {
-	span  usage.Span
-	names promql.NameFilter
+	span       usage.Span
+	namespaces []string
+	names      promql.NameFilter
 	// afterStall says that it is part of a page for which the server went silent. A second silence is not put down to size.
 	afterStall bool
 }
 
-// halves cuts a page in time, or by name if that is asked for or only an hour is left.
-func (p page) halves(byName bool) (first, second page, ok bool) {
-	first, second = p, p
-	if p.span.Hours() > 1 && !byName {
-		middle := p.span.From + usage.Hour(p.span.Hours()/2)
-		first.span.To, second.span.From = middle, middle
-		return first, second, true
-	}
-	first.names, second.names, ok = p.names.Halves()
-	return first, second, ok
+func (p page) holds(pod podKey) bool {
+	return slices.Contains(p.namespaces, pod.namespace) && p.names.Passes(pod.name)
 }
 
 // budget remembers how large a kind of page may be, once the server has refused one. Zero means that it has not.
@@ -51,30 +45,66 @@ func (r *run) allowance(b *budget) int {
 	return max(leastBudget, min(planned, cmp.Or(int(b.learned.Load()), planned)))
 }
 
-// inPages reads p in parts: those that its estimated cost calls for, and smaller ones if the server refuses.
-// A part that fails must leave no trace. It stops at the first failure that cutting does not mend.
-func (r *run) inPages(b *budget, p page, cost func(page) int, read func(page) error) error {
-	size := cost(p)
-	first, second, divisible := p.halves(false)
-	var refusal error
-	if !divisible || (size <= r.allowance(b) && p.span.Hours() <= longestPage) {
-		if refusal = read(p); !errors.Is(refusal, promql.ErrTooLarge) || (p.afterStall && promql.Stalled(refusal)) {
-			return refusal
-		}
-		p.afterStall = p.afterStall || promql.Stalled(refusal)
-		if first, second, divisible = p.halves(promql.TooManySeries(refusal)); !divisible {
-			return refusal
+// pager reads pages of one kind.
+type pager struct {
+	*run
+	budget *budget
+	// podsIn names those that are known, and cost estimates the samples in the largest answer.
+	podsIn func(page) []string
+	cost   func(page) int
+	// read must leave no trace when it fails.
+	read func(page) error
+}
+
+// readAll reads p in parts: those that its estimated cost calls for, and smaller ones if the server refuses.
+// It stops at the first failure that cutting does not mend.
+func (g pager) readAll(p page) error {
+	size := g.cost(p)
+	if size > g.allowance(g.budget) || p.span.Hours() > longestPage {
+		if first, second, ok := g.halves(p, false); ok {
+			return g.readBoth(first, second)
 		}
 	}
-	err := r.inPages(b, first, cost, read)
-	if delivered(err) {
-		err = worse(err, r.inPages(b, second, cost, read))
+	refusal := g.read(p)
+	if !errors.Is(refusal, promql.ErrTooLarge) || (p.afterStall && promql.Stalled(refusal)) {
+		return refusal
 	}
+	p.afterStall = p.afterStall || promql.Stalled(refusal)
+	byName := promql.TooManySeries(refusal) || (promql.TooMuchText(refusal) && max(len(p.namespaces), len(p.names.Prefixes)) > 1)
+	first, second, ok := g.halves(p, byName)
+	if !ok {
+		return refusal
+	}
+	err := g.readBoth(first, second)
 	// Only a refusal that cutting did mend says anything about sizes.
-	if refusal != nil && delivered(err) && !promql.TooManySeries(refusal) {
-		b.learned.Store(int64(min(r.allowance(b), max(leastBudget, size*3/4))))
+	if delivered(err) && !byName {
+		g.budget.learned.Store(int64(min(g.allowance(g.budget), max(leastBudget, size*3/4))))
 	}
 	return err
+}
+
+func (g pager) readBoth(first, second page) error {
+	err := g.readAll(first)
+	if delivered(err) {
+		err = worse(err, g.readAll(second))
+	}
+	return err
+}
+
+// halves cuts a page in time, or by name if that is asked for or only an hour is left.
+func (g pager) halves(p page, byName bool) (first, second page, ok bool) {
+	first, second, ok = p, p, true
+	switch {
+	case p.span.Hours() > 1 && !byName:
+		middle := p.span.From + usage.Hour(p.span.Hours()/2)
+		first.span.To, second.span.From = middle, middle
+	case len(p.namespaces) > 1:
+		middle := len(p.namespaces) / 2
+		first.namespaces, second.namespaces = p.namespaces[:middle], p.namespaces[middle:]
+	default:
+		first.names, second.names, ok = p.names.Halves(g.podsIn(p))
+	}
+	return first, second, ok
 }
 
 // samplesPerHour estimates those of one container in one metric.

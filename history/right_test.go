@@ -33,7 +33,7 @@ func reference(t *testing.T) result {
 }
 
 func TestAContainerCountsOnceHoweverItIsReported(t *testing.T) {
-	for _, name := range []string{"cgroups", "two-jobs", "replicas", "lingering", "reset", "false-zero", "not-numbers", "exported"} {
+	for _, name := range []string{"cgroups", "two-jobs", "replicas", "lingering", "reset", "false-zero", "not-numbers", "exported", "by-core"} {
 		t.Run(name, func(t *testing.T) {
 			h := reference(t).of(t, name)
 			sum := total(h, "app")
@@ -176,7 +176,7 @@ func small() *world.World {
 	return w
 }
 
-func serve(t *testing.T, w *world.World, flags ...string) site {
+func serve(t testenv.TB, w *world.World, flags ...string) site {
 	return newSite(t, w, promtest.Start(t, w, flags...).URL)
 }
 
@@ -287,4 +287,25 @@ func TestVerySlowScrapesAreMeasured(t *testing.T) {
 	sum := total(serve(t, w).by(config.ReadPromQL).whole(t).of(t, "cart"), "app")
 	equal(t, "pod-minutes", sum.steady+sum.starting, 24*60)
 	equal(t, "CPU", math.Round(float64(sum.max)*1000), 500)
+}
+
+func TestCAdvisorsLabellingMayChangeWithinTheWindow(t *testing.T) {
+	for _, exportedFirst := range []bool{true, false} {
+		w := small()
+		w.RewriteSeries(func(s world.Series) (world.Series, bool) {
+			for at := range s.Samples {
+				if isOld := time.UnixMilli(at).Before(w.At(-19 * hour)); s.Labels.Get("job") == "kubelet" && isOld == exportedFirst {
+					s.Labels = labels.NewBuilder(s.Labels).Set("exported_namespace", s.Labels.Get("namespace")).Set("namespace", "kube-system").Labels()
+				}
+				break
+			}
+			return s, true
+		})
+		s := serve(t, w)
+		for _, path := range []config.ReadPath{config.ReadPromQL, config.ReadRemote} {
+			sum := total(s.by(path).whole(t).of(t, "cart"), "app")
+			equal(t, "memory", sum.memory, 900*mi)
+			equal(t, "pod-minutes", sum.steady+sum.starting, 24*60)
+		}
+	}
 }

@@ -15,8 +15,8 @@ type podKey struct{ namespace, name string }
 type roll struct {
 	pods       map[podKey]*pod
 	byWorkload map[*cluster.Workload][]*pod
-	// exported lists the values of Query.Exported under which kube-state-metrics's series are found.
-	exported []bool
+	// exported and containersExported list the values of Query.Exported under which kube-state-metrics's series and cAdvisor's are found.
+	exported, containersExported []bool
 	// firstSeen is the first hour with any owner series, or the span's end.
 	firstSeen usage.Hour
 }

@@ -102,12 +102,8 @@ func (s *sheet) divisible(metric string, hoursBefore promql.Millis) promql.Query
 
 // containerSeries visits cAdvisor's series, with their pods.
 func (s *sheet) containerSeries(q promql.Query, visit func(*pod, *promql.Series)) {
-	labelling := s.reader.Survey.Sources[promql.CAdvisor]
 	q.Source = promql.CAdvisor
-	if labelling.Plain {
-		s.series(q, visit)
-	}
-	if q.Exported = true; labelling.Exported {
+	for _, q.Exported = range s.roll.containersExported {
 		s.series(q, visit)
 	}
 }
@@ -124,7 +120,7 @@ func (s *sheet) series(q promql.Query, visit func(*pod, *promql.Series)) {
 	if !delivered(s.err) {
 		return
 	}
-	q.Namespaces = s.namespaces
+	q.Namespaces = s.page.namespaces
 	s.err = worse(s.err, s.reader.Read(s.ctx, q, func(series *promql.Series) {
 		s.firstSeen = min(s.firstSeen, hourOf(series.Samples[0].At))
 		key := podKey{series.Namespace, series.Pod}

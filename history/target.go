@@ -48,29 +48,27 @@ func newTarget(r *run, b batch, g gap, pods *roll) *target {
 	}
 	t.namespaces = slices.Compact(t.namespaces)
 	if len(g.ledgers) < len(b.group.workloads) {
-		t.names = withPrefixes(prefixes)
+		t.names = promql.WithPrefixes(prefixes...)
 	} else {
 		t.namespaces = b.group.namespaces
 	}
 	return t
 }
 
+// commonPrefix is bounded, since it goes into a query's text.
 func commonPrefix(names []string) string {
 	const longest = 63
-	first, last := slices.Min(names), slices.Max(names)
-	n := 0
-	for n < min(longest, len(first), len(last)) && first[n] == last[n] {
-		n++
-	}
-	return first[:n]
+	prefix := promql.CommonPrefix(names)
+	return prefix[:min(len(prefix), longest)]
 }
 
-func withPrefixes(prefixes []string) promql.NameFilter {
-	if slices.Contains(prefixes, "") {
-		return promql.NameFilter{}
+func (t *target) podsIn(p page) (names []string) {
+	for _, pod := range t.pods {
+		if p.holds(pod.podKey) {
+			names = append(names, pod.name)
+		}
 	}
-	slices.Sort(prefixes)
-	return promql.NameFilter{Prefixes: slices.Compact(prefixes)}
+	return names
 }
 
 // cost estimates the samples in a page's largest answer.
@@ -79,7 +77,7 @@ func (t *target) cost(p page) int {
 	for _, pod := range t.pods {
 		// The hour added is for what is read to either side.
 		alive := usage.Span{From: max(p.span.From, pod.life.From), To: min(p.span.To, pod.life.To)}
-		if alive.Hours() > 0 && p.names.Passes(pod.name) {
+		if alive.Hours() > 0 && p.holds(pod.podKey) {
 			hours += (alive.Hours() + 1) * pod.containers
 		}
 	}

@@ -8,7 +8,11 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 )
 
 // strictness asks Thanos and VictoriaMetrics for whole, raw and unshifted answers. Prometheus ignores it.
@@ -17,22 +21,26 @@ var strictness = url.Values{
 	"deny_partial_response": {"1"}, "nocache": {"1"},
 }
 
-func (c *Client) instant(ctx context.Context, query string, at Millis, visit visitor) error {
-	return c.evaluate(ctx, "api/v1/query", url.Values{"query": {query}, "time": {seconds(at)}}, visit)
+func instant(query string, at Millis) request {
+	return request{path: "api/v1/query", query: url.Values{"query": {query}, "time": {seconds(at)}}}
 }
 
 // hourly evaluates a query at each whole hour from first to last.
-func (c *Client) hourly(ctx context.Context, query string, first, last Millis, visit visitor) error {
-	form := url.Values{"query": {query}, "start": {seconds(first)}, "end": {seconds(last)}, "step": {seconds(Hour)}}
-	return c.evaluate(ctx, "api/v1/query_range", form, visit)
+func hourly(query string, first, last Millis) request {
+	return request{path: "api/v1/query_range", query: url.Values{"query": {query}, "start": {seconds(first)}, "end": {seconds(last)}, "step": {seconds(Hour)}}}
 }
 
-func (c *Client) evaluate(ctx context.Context, path string, form url.Values, visit visitor) error {
+func (c *Client) evaluate(ctx context.Context, r request, visit visitor) error {
 	if !c.plain.Load() {
-		maps.Copy(form, strictness)
+		r.query = maps.Clone(r.query)
+		maps.Copy(r.query, strictness)
 	}
-	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept": {"application/json"}}
-	return c.send(ctx, request{path: path, header: header, body: []byte(form.Encode()), consume: func(_ http.Header, body io.Reader) error {
+	r.header = http.Header{"Accept": {"application/json"}}
+	if !c.byGET.Load() {
+		r.body = []byte(r.query.Encode())
+		r.header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	r.consume = func(_ http.Header, body io.Reader) error {
 		answer, err := decodeJSON(body, func(labels map[string]string, samples []Sample) {
 			c.samples.Add(int64(len(samples)))
 			visit(labels, samples)
@@ -44,7 +52,8 @@ func (c *Client) evaluate(ctx context.Context, path string, form url.Values, vis
 			return err
 		}
 		return c.verdict(answer)
-	}})
+	}
+	return c.send(ctx, r)
 }
 
 // verdict says what is wrong with an answer that came with 200.
@@ -62,4 +71,26 @@ func (c *Client) verdict(answer envelope) error {
 		return failf(ErrIncomplete, "Prometheus at %s marked its answer as partial", c.address)
 	}
 	return nil
+}
+
+// sampleLimit is the server's limit for one query. It is zero for the many servers that do not tell.
+func (c *Client) sampleLimit(ctx context.Context) int {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	flags, _ := v1.NewAPI(statusClient{c}).Flags(ctx)
+	limit, _ := strconv.Atoi(flags["query.max-samples"])
+	return limit
+}
+
+// statusClient makes client_golang's requests wait their turn and heed Retry-After, as all others do.
+type statusClient struct{ client *Client }
+
+func (statusClient) URL(path string, _ map[string]string) *url.URL { return &url.URL{Path: path} }
+
+func (s statusClient) Do(ctx context.Context, asked *http.Request) (_ *http.Response, answer []byte, err error) {
+	err = s.client.send(ctx, request{path: asked.URL.Path, optional: true, small: true, consume: func(_ http.Header, body io.Reader) (err error) {
+		answer, err = io.ReadAll(io.LimitReader(body, MaxValueBytes))
+		return err
+	}})
+	return &http.Response{StatusCode: http.StatusOK}, answer, err
 }

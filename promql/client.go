@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -23,6 +24,8 @@ import (
 const (
 	attempts         = 5
 	optionalAttempts = 3
+	// timedOutAttempts tells a passing timeout from one that the request's size causes, without killing the server to find out.
+	timedOutAttempts = 2
 	// throttledAttempts is higher because a 429 says that the server works.
 	throttledAttempts = 9
 	longestRetryAfter = 5 * time.Minute
@@ -44,8 +47,8 @@ type Client struct {
 	selector []*labels.Matcher
 	settings config.History
 	slots    chan struct{}
-	// plain is set for a server that refuses the parameters meant for other servers.
-	plain                   atomic.Bool
+	// plain is set for a server that refuses the parameters meant for other servers, and byGET for one that refuses POST.
+	plain, byGET            atomic.Bool
 	queries, bytes, samples atomic.Int64
 
 	mu          sync.Mutex
@@ -58,7 +61,7 @@ type Client struct {
 
 // NewClient makes a client. The selector, such as cluster="east", is added to every query.
 func NewClient(base *url.URL, httpClient *http.Client, selector string, settings config.History) (*Client, error) {
-	matchers, err := parseSelector(selector)
+	matchers, err := config.ParseSelector(selector)
 	if err != nil {
 		return nil, err
 	}
@@ -84,14 +87,32 @@ func (c *Client) Traffic() Traffic {
 	return Traffic{Queries: c.queries.Load(), Bytes: c.bytes.Load(), Samples: c.samples.Load()}
 }
 
-// request is one POST. consume may be called again after it has failed.
+// request is a POST if it has a body, and else a GET. consume may be called again after it has failed.
 type request struct {
 	path    string
+	query   url.Values
 	header  http.Header
 	body    []byte
 	consume func(header http.Header, body io.Reader) error
 	// optional requests get fewer attempts, and their failure says nothing of the server's health.
 	optional bool
+	// small requests are not to blame for a timeout.
+	small bool
+}
+
+// attempts is how often the request may be sent, given how it failed.
+func (r request) attempts(f *failure) int {
+	switch {
+	case f.stalled || f.lasting || f.retryAfter > longestRetryAfter:
+		return 1
+	case f.status == http.StatusTooManyRequests:
+		return throttledAttempts
+	case TimedOut(f) && !r.small:
+		return timedOutAttempts
+	case r.optional:
+		return optionalAttempts
+	}
+	return attempts
 }
 
 // send makes a request, and tries again while that may help.
@@ -104,18 +125,15 @@ func (c *Client) send(ctx context.Context, r request) error {
 			return context.Cause(ctx)
 		case started.IsZero():
 			return err
-		case !errors.As(err, &f) || (f.kind != ErrUnavailable && !f.stalled): //nolint:errorlint // kind is a bare sentinel
+		case !errors.As(err, &f) || (!errors.Is(f, ErrUnavailable) && !TimedOut(f)):
 			c.noteAnswer()
 			return err
 		}
-		allowed := attempts
-		if f.status == http.StatusTooManyRequests {
-			allowed = throttledAttempts
-		} else if r.optional {
-			allowed = optionalAttempts
-		}
-		if f.stalled || f.lasting || attempt >= allowed || f.retryAfter > longestRetryAfter {
-			if !r.optional {
+		if attempt >= r.attempts(f) {
+			if f.retryAfter <= longestRetryAfter {
+				c.pause(f.retryAfter)
+			}
+			if !r.optional && (f.stalled || !TimedOut(f) || f.retryAfter > longestRetryAfter) { // else it is cut, and tried in parts
 				c.noteFailure(f, started)
 			}
 			return f
@@ -196,13 +214,17 @@ func (c *Client) sendOnce(ctx context.Context, r request) error {
 	watchdog := time.AfterFunc(timeout, func() { cancel(errStalled) })
 	defer watchdog.Stop()
 
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base.JoinPath(r.path).String(), bytes.NewReader(r.body))
+	method, address := http.MethodPost, c.base.JoinPath(r.path)
+	if r.body == nil {
+		method, address.RawQuery = http.MethodGet, r.query.Encode()
+	}
+	sent, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(r.body))
 	if err != nil {
 		return failf(ErrRefused, "%s is not a URL: give one such as http://prometheus:9090", c.address)
 	}
-	post.Header = r.header.Clone()
+	maps.Copy(sent.Header, r.header)
 	c.queries.Add(1)
-	response, err := c.http.Do(post)
+	response, err := c.http.Do(sent)
 	if err != nil {
 		return c.broken(ctx, "could not be reached", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,13 +52,36 @@ func failf(kind error, format string, args ...any) *failure {
 }
 
 // aboutSize matches how Prometheus, Thanos, Mimir, VictoriaMetrics and the managed services say "too much".
-var aboutSize = regexp.MustCompile(`(?i)too (many|large|long|much|big)|exceed|limit|time(d )?out|deadline|err-mimir-max|resource.?exhausted|not enough memory|more than`)
+var aboutSize = regexp.MustCompile(`(?i)too (many|large|long|much|big|wide|expensive|complex)|exceed|limit|maximum|time(d )?out|deadline|` +
+	`err-mimir-max|resource.?exhausted|(not enough|out of) memory|(more|longer|larger|greater) than`)
 
 var aboutSeries = regexp.MustCompile(`(?i)max-series|maxUniqueTimeseries|(maximum|max) number of series|series limit|too many (time ?)?series`)
 
 // TooManySeries reports whether a request was too large for its number of series, which less time would hardly lower.
 func TooManySeries(err error) bool {
 	return errors.Is(err, ErrTooLarge) && aboutSeries.MatchString(err.Error())
+}
+
+var aboutText = regexp.MustCompile(`(?i)maxQueryLen|too long query|query (text |string )?(is )?too long`)
+
+// TooMuchText reports whether it may be the request itself that was too large, and not its answer.
+func TooMuchText(err error) bool {
+	return errors.Is(err, ErrTooLarge) && (slices.Contains(textStatuses, statusOf(err)) || aboutText.MatchString(err.Error()))
+}
+
+var textStatuses = []int{http.StatusRequestEntityTooLarge, http.StatusRequestURITooLong, http.StatusRequestHeaderFieldsTooLarge}
+
+// TimedOut reports whether a request was taken for too large because the server gave up on it or went silent.
+func TimedOut(err error) bool {
+	return Stalled(err) || (errors.Is(err, ErrTooLarge) && statusOf(err) >= http.StatusInternalServerError)
+}
+
+// statusOf is zero for an error without an HTTP status.
+func statusOf(err error) int {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.status
+	}
+	return 0
 }
 
 // Stalled reports whether a request was taken for too large only because the server went silent.
@@ -87,7 +111,7 @@ func (c *Client) refusal(response *http.Response) *failure {
 	switch {
 	case status == http.StatusTooManyRequests:
 		f.kind = ErrUnavailable
-	case status == http.StatusRequestEntityTooLarge, status == http.StatusGatewayTimeout,
+	case slices.Contains(textStatuses, status), status == http.StatusGatewayTimeout,
 		status != http.StatusNotFound && f.retryAfter == 0 && aboutSize.MatchString(text):
 		f.kind = ErrTooLarge
 	case status >= 500 && status != http.StatusNotImplemented, status == http.StatusRequestTimeout:

@@ -1,7 +1,6 @@
 package promql
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/promql/parser"
 
 	"plimsoll.dev/plimsoll/config"
 )
@@ -78,61 +76,6 @@ type Query struct {
 	Exported bool
 }
 
-// NameFilter narrows a query to some names, in text that does not grow with their number. The zero value passes all.
-// It only spares the server work: it never says whose a pod is.
-type NameFilter struct {
-	Prefixes []string
-	// endings holds, for the last character and the one before it, a range of nameCharacters. Zero means any.
-	endings [2]struct{ from, to int }
-}
-
-// nameCharacters are those of an object's name.
-const nameCharacters = "0123456789abcdefghijklmnopqrstuvwxyz.-"
-
-// Halves cuts the filter in two by how names end. It is false when that can be done no more.
-func (f NameFilter) Halves() (first, second NameFilter, ok bool) {
-	for i, ending := range f.endings {
-		ending.to = cmp.Or(ending.to, len(nameCharacters))
-		if middle := (ending.from + ending.to) / 2; middle > ending.from {
-			first, second = f, f
-			first.endings[i].to = middle
-			second.endings[i].from, second.endings[i].to = middle, ending.to
-			return first, second, true
-		}
-	}
-	return f, f, false
-}
-
-// Passes reports whether the filter lets a name through.
-func (f NameFilter) Passes(name string) bool {
-	for i, ending := range f.endings {
-		place := 0 // where a name that is too short goes
-		if i < len(name) {
-			place = strings.IndexByte(nameCharacters, name[len(name)-1-i])
-		}
-		if ending.to > 0 && (place < ending.from || place >= ending.to) {
-			return false
-		}
-	}
-	return len(f.Prefixes) == 0 || slices.ContainsFunc(f.Prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}
-
-func (f NameFilter) matchers(label string) (all []*labels.Matcher) {
-	if len(f.Prefixes) > 0 {
-		all = append(all, matcher(label, labels.MatchRegexp, "("+anyOf(f.Prefixes)+").*"))
-	}
-	class := func(i int) string { return "[" + nameCharacters[f.endings[i].from:f.endings[i].to] + "]" }
-	switch {
-	case f.endings[1].to > 0 && f.endings[1].from == 0:
-		all = append(all, matcher(label, labels.MatchRegexp, "(.*"+class(1)+")?"+class(0)))
-	case f.endings[1].to > 0:
-		all = append(all, matcher(label, labels.MatchRegexp, ".*"+class(1)+class(0)))
-	case f.endings[0].to > 0:
-		all = append(all, matcher(label, labels.MatchRegexp, ".*"+class(0)))
-	}
-	return all
-}
-
 // matcher is only ever spelled or sent, so its expression is not compiled.
 func matcher(name string, kind labels.MatchType, value string) *labels.Matcher {
 	return &labels.Matcher{Name: name, Type: kind, Value: value}
@@ -169,22 +112,6 @@ func realContainers(label string) []*labels.Matcher {
 }
 
 const pauseContainer = "POD"
-
-func parseSelector(selector string) ([]*labels.Matcher, error) {
-	text := strings.TrimSpace(selector)
-	if text == "" {
-		return nil, nil
-	}
-	if !strings.HasPrefix(text, "{") {
-		text = "{" + text + "}"
-	}
-	matchers, err := parser.NewParser(parser.Options{}).ParseMetricSelector(text)
-	if err != nil || slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel }) {
-		return nil, fmt.Errorf(`prometheus.selector (--prometheus-selector) is %q, which is not a list of label matchers: write it like cluster="east",env!="test"`, selector)
-	}
-	slices.SortFunc(matchers, func(a, b *labels.Matcher) int { return cmp.Compare(a.String(), b.String()) })
-	return matchers, nil
-}
 
 func joinMatchers(matchers []*labels.Matcher) string {
 	texts := make([]string, len(matchers))

@@ -54,12 +54,21 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
-// However far a filter is halved, a name passes just one half, here and on the server.
+// However far a filter is halved, a name passes just one half, here and on the server, and known names end up apart.
 func TestHalvesPartitionNames(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		name := rapid.StringMatching(`([a-z0-9][-.a-z0-9]{0,3})?[a-z0-9]`).Draw(t, "name")
+		names := rapid.StringMatching(`([ab0][-.ab0]{0,2})?[a-z0-9](-pg-0)?`)
+		name, known := names.Draw(t, "name"), rapid.SliceOfNDistinct(names, 0, 12, rapid.ID).Draw(t, "known")
 		var filter NameFilter
-		for first, second, ok := filter.Halves(); ok; first, second, ok = filter.Halves() {
+		if prefixes := rapid.SliceOfN(rapid.StringMatching(`[ab0][-.ab0]?`), 0, 4).Draw(t, "prefixes"); len(prefixes) > 0 {
+			filter = WithPrefixes(append(prefixes, name)...)
+		}
+		for {
+			known = slices.DeleteFunc(known, func(other string) bool { return !filter.Passes(other) })
+			first, second, ok := filter.Halves(known)
+			if !ok {
+				break
+			}
 			if first.Passes(name) == second.Passes(name) {
 				t.Fatalf("%+v and %+v agree", first, second)
 			}
@@ -72,6 +81,9 @@ func TestHalvesPartitionNames(t *testing.T) {
 					filter = half
 				}
 			}
+		}
+		if len(known) > 1 {
+			t.Fatalf("%+v cannot part %q", filter, known)
 		}
 	})
 }

@@ -50,6 +50,27 @@ func (r *Reader) Path() config.ReadPath {
 	return config.ReadPromQL
 }
 
+// Labellings lists the values of Query.Exported under which cAdvisor's series are found in a stretch of the past,
+// of which the survey knows nothing. It asks for the labelling that the survey did not meet, which as a rule selects
+// no series and costs nothing. The answer also has the warnings about that time, which remote read has no way to send.
+func (r *Reader) Labellings(ctx context.Context, namespaces []string, from, to Millis) ([]bool, error) {
+	surveyed := r.Survey.Sources[CAdvisor]
+	unmet := r.selection(Query{Metric: r.Survey.usageMetric, Namespaces: namespaces, Exported: surveyed.Plain})
+	both := surveyed.Plain && surveyed.Exported
+	if both {
+		unmet.metric = absentMetric
+	}
+	question := instant("count(count_over_time("+unmet.over((to-from+Second-1)/Second*Second)+"))", to)
+	err := r.client.evaluate(ctx, question, func(map[string]string, []Sample) { both = true })
+	if errors.Is(err, ErrRefused) || (errors.Is(err, ErrTooLarge) && !Stalled(err)) {
+		both, err = true, nil // there are too many such series, or the server takes no range so long
+	}
+	if both {
+		return []bool{false, true}, cmp.Or(err, r.Survey.doubt)
+	}
+	return []bool{surveyed.Exported}, cmp.Or(err, r.Survey.doubt)
+}
+
 // Read visits the series that a query selects, in no order. After a retry it visits some of them again,
 // so visit must take duplicates in its stride. With ErrIncomplete, all that the server sent was visited.
 func (r *Reader) Read(ctx context.Context, q Query, visit func(*Series)) error {
@@ -101,7 +122,7 @@ func (r *Reader) read(ctx context.Context, q Query, visit visitor) error {
 // readRaw asks for a range vector. No function is applied, so no server's idea of a rate or of a range's
 // edges comes into it, and the server does less work than for a rate at each minute.
 func (c *Client) readRaw(ctx context.Context, s selection, from, to Millis, visit visitor) error {
-	return c.instant(ctx, s.over((to-from+Second-1)/Second*Second), to, visit)
+	return c.evaluate(ctx, instant(s.over((to-from+Second-1)/Second*Second), to), visit)
 }
 
 var errInfinite = errors.New("an infinite sample hides an hour's maximum")
@@ -128,7 +149,7 @@ func (r *Reader) readHourly(ctx context.Context, s selection, from, to Millis, v
 		if r.Survey.ClosedRanges {
 			length-- // or a sample on the hour would count in two
 		}
-		err = r.client.hourly(ctx, "max_over_time("+s.over(length)+")", from+Hour, whole, func(found map[string]string, samples []Sample) {
+		err = r.client.evaluate(ctx, hourly("max_over_time("+s.over(length)+")", from+Hour, whole), func(found map[string]string, samples []Sample) {
 			infinite = infinite || slices.ContainsFunc(samples, func(s Sample) bool { return math.IsInf(s.Value, 1) })
 			gather(found, usable(samples, from, whole))
 		})
