@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/config"
 	"plimsoll.dev/plimsoll/recommenders/advice"
 )
@@ -42,7 +43,7 @@ func (f *Filter) Validate() error {
 // Matches reports whether a workload passes every part of the filter.
 func (f *Filter) Matches(w *advice.Workload) bool {
 	return (len(f.Teams) == 0 || (w.Team != nil && slices.Contains(f.Teams, *w.Team))) &&
-		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(name string) bool { return namesKind(name, w.Kind) })) &&
+		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(name string) bool { return cluster.NamesKind(name, w.Kind) })) &&
 		(!f.RisksOnly || w.AtRisk()) &&
 		(!f.ChangesOnly || hasChange(w)) &&
 		(f.MinSavings == 0 || orZero(w.MonthlySavings) >= f.MinSavings)

@@ -3,7 +3,6 @@ package report
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"plimsoll.dev/plimsoll/cluster"
@@ -36,7 +35,7 @@ func Find[T any](target Target, workloads []T, keyOf func(T) cluster.Key) (found
 		key := keyOf(w)
 		spelled := words.Plain(words.Target(key) + " -n " + key.Namespace)
 		switch {
-		case key.Name == target.name && (target.kind == "" || namesKind(target.kind, key.Kind)):
+		case key.Name == target.name && (target.kind == "" || cluster.NamesKind(target.kind, key.Kind)):
 			found, matches = w, append(matches, spelled)
 		case strings.Contains(key.Name, target.name) || strings.HasPrefix(target.name, key.Name+"-"): // as a pod's name does
 			similar = append(similar, spelled)
@@ -53,18 +52,4 @@ func Find[T any](target Target, workloads []T, keyOf func(T) cluster.Key) (found
 		return found, fmt.Errorf("there is no workload %q: try %s", target, strings.Join(similar, ", or "))
 	}
 	return found, fmt.Errorf("there is no workload %q: check -n and the name against plimsoll run --top all", target)
-}
-
-var shortKinds = map[string]string{
-	"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "rs": "replicaset", "rc": "replicationcontroller",
-	"cj": "cronjob", "po": "pod", "ro": "rollout", "dc": "deploymentconfig",
-}
-
-// namesKind reports whether name stands for kind as it would to kubectl: in any case, short or plural, and with or
-// without a group.
-func namesKind(name, kind string) bool {
-	name, _, _ = strings.Cut(strings.ToLower(name), ".")
-	kind = strings.ToLower(kind)
-	plurals := []string{kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
-	return name == kind || shortKinds[name] == kind || slices.Contains(plurals, name)
 }

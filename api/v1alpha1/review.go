@@ -46,16 +46,19 @@ const (
 	ReviewSnoozeEnded ReviewState = "SnoozeEnded"
 )
 
-// BoundReview is spec.review with the revision that it is about, or nil.
+// BoundReview is spec.review with the revision that it is about, or nil. The revision is empty when the decision
+// is about none: it was made with no change to decide on, or it is an approval whose change has been applied.
 //
 // The job records each decision that it meets in the same write that may change the revision. So one that is
 // not recorded yet was made on the revision that the status still has.
 func (r *Recommendation) BoundReview() *Review {
 	review := r.Spec.Review.DeepCopy()
 	seen := r.Status.Review
+	// Only the review can be edited, and it takes two edits to withdraw a decision and make it again.
+	madeAgain := r.Generation >= r.Status.ObservedGeneration+2
 	switch {
 	case review == nil:
-	case seen != nil && seen.equals(review):
+	case seen != nil && seen.equals(review) && !madeAgain:
 		review.Revision = r.Status.ReviewedRevision
 	case review.Revision == "":
 		review.Revision = r.Status.Revision

@@ -102,6 +102,9 @@ func reviewed(object *v1alpha1.Recommendation, now time.Time) verdict {
 	case v1alpha1.ReviewOpen:
 		return no(string(state), "Nobody has decided yet.")
 	case v1alpha1.ReviewReopened:
+		if review.Revision == "" {
+			return no(string(state), "The decision has been carried out, or was made without advice: decide again with plimsoll review, or withdraw it first.")
+		}
 		return no(string(state), fmt.Sprintf("The decision %s was made on other advice: decide again, with spec.review.revision %s.", review.Decision, object.Status.Revision))
 	case v1alpha1.ReviewSnoozeEnded:
 		return no(string(state), "The snooze has ended.")

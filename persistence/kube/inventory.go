@@ -154,7 +154,7 @@ func (v *Inventory) Reviews() []advice.Review {
 	return reviews
 }
 
-// ReviewOf is an object's decision as the database keeps it. There is none when it was made with no change to decide on.
+// ReviewOf is an object's decision as the database keeps it. There is none when it is about no revision.
 func ReviewOf(object *v1alpha1.Recommendation) (advice.Review, bool) {
 	bound := object.BoundReview()
 	if bound == nil || bound.Revision == "" {

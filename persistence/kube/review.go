@@ -10,24 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"plimsoll.dev/plimsoll/api/v1alpha1"
-	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/cluster"
 )
-
-// shortKinds is kubectl's abbreviations.
-var shortKinds = map[string]string{
-	"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "rs": "replicaset", "rc": "replicationcontroller",
-	"cj": "cronjob", "po": "pod", "ro": "rollout", "dc": "deploymentconfig", "pool": strings.ToLower(advice.NodePoolKind),
-	"rec": "recommendation", "recs": "recommendation",
-}
 
 // Find picks the object that a person means: by its own name, by its target's KIND/NAME, or by its target's name alone.
 func (v *Inventory) Find(name string) (*v1alpha1.Recommendation, error) {
 	kind, rest, hasKind := strings.Cut(name, "/")
-	kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
-	if long, ok := shortKinds[kind]; ok {
-		kind = long
-	}
-	isKind := func(other string) bool { return strings.EqualFold(kind, other) || strings.EqualFold(kind, other+"s") }
+	isKind := func(other string) bool { return cluster.NamesKind(kind, other) }
 	if hasKind && isKind(v1alpha1.Kind) { // as kubectl get -o name prints it
 		name, hasKind = rest, false
 	}
@@ -57,9 +46,17 @@ func (s *Store) Decide(ctx context.Context, object *v1alpha1.Recommendation, rev
 		Path  string `json:"path"`
 		Value any    `json:"value"`
 	}
-	patch := []operation{{"test", "/status/revision", review.Revision}, {"add", "/spec/review", review}}
-	request := at(s.client.Patch(types.JSONPatchType), object.Namespace).Name(object.Name).Param("fieldManager", manager+"-review")
-	decided, err := s.object(ctx, request, patch)
+	set := func(value *v1alpha1.Review) (*v1alpha1.Recommendation, error) {
+		request := at(s.client.Patch(types.JSONPatchType), object.Namespace).Name(object.Name).Param("fieldManager", manager+"-review")
+		return s.object(ctx, request, []operation{{"test", "/status/revision", review.Revision}, {"add", "/spec/review", value}})
+	}
+	decided, err := set(&review)
+	if err == nil && decided.BoundReview().Revision != review.Revision {
+		// It is word for word an approval that is spent, so the server saw no edit.
+		if _, err = set(nil); err == nil {
+			decided, err = set(&review)
+		}
+	}
 	if err == nil {
 		return decided, nil
 	}

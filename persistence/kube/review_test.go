@@ -77,6 +77,43 @@ func TestADecisionThatRacesNewAdviceIsKeptAndDoesNotApproveIt(t *testing.T) {
 	}
 }
 
+func TestAnApprovalDoesNotOutliveItsRollback(t *testing.T) {
+	r := newRig(t)
+	r.advise(0.25, Written{Created: 1}, "False Open")
+	approve := func() {
+		object := r.stored(cart)
+		_, err := r.Decide(t.Context(), object, v1alpha1.Review{Decision: v1alpha1.Approved, Revision: object.Status.Revision})
+		testenv.Must(t, err)
+	}
+	approve()
+	r.advise(0.25, Written{Updated: 1}, "True Approved")
+
+	applied := r.workload("cart", 0.25)
+	c := &applied.Containers[0]
+	applied.Outcome = &advice.Outcome{Revision: *applied.Revision, Since: monday}
+	c.CPU.Request, c.Memory.Request, applied.Revision = c.CPU.RecommendedRequest, c.Memory.RecommendedRequest, nil
+	r.publish(r.result(applied), Written{Updated: 1})
+	r.publish(r.result(applied), Written{Unchanged: 1})
+
+	r.advise(0.25, Written{Updated: 1}, "False Reopened")
+	if got := r.inventory().Reviews(); len(got) > 0 || r.stored(cart).Spec.Review == nil {
+		t.Errorf("the database would get %+v, and spec.review is %+v", got, r.stored(cart).Spec.Review)
+	}
+	approve()
+	r.advise(0.25, Written{Updated: 1}, "True Approved")
+	r.advise(0.25, Written{Unchanged: 1}, "True Approved")
+}
+
+func TestADecisionWithdrawnAndMadeAgainIsAboutThePresentAdvice(t *testing.T) {
+	r := newRig(t)
+	r.advise(0.25, Written{Created: 1}, "False Open")
+	r.review(cart, `{"decision":"Approved"}`)
+	r.advise(0.5, Written{Updated: 1}, "False Reopened")
+	r.review(cart, `null`)
+	r.review(cart, `{"decision":"Approved"}`)
+	r.advise(0.5, Written{Updated: 1}, "True Approved")
+}
+
 func TestASnoozeEnds(t *testing.T) {
 	r := newRig(t)
 	r.advise(0.25, Written{Created: 1}, "False Open")

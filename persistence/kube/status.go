@@ -25,6 +25,9 @@ func nextStatus(object *v1alpha1.Recommendation, fresh v1alpha1.RecommendationSt
 		next.Review.Until = new(next.Review.Until.Rfc3339Copy()) // as it will read back
 	}
 	next.ReviewedRevision = orZero(object.BoundReview()).Revision
+	if isSpent(&next) {
+		next.ReviewedRevision = ""
+	}
 	review := reviewed(&v1alpha1.Recommendation{Spec: object.Spec, Status: next}, now).on(v1alpha1.ConditionReviewed)
 	next.Conditions = append(slices.Clone(fresh.Conditions), review)
 	for i := range next.Conditions {
@@ -35,6 +38,13 @@ func nextStatus(object *v1alpha1.Recommendation, fresh v1alpha1.RecommendationSt
 		}
 	}
 	return next, !sameAdvice || !equality.Semantic.DeepEqual(stateIn(stored), stateIn(&next))
+}
+
+// isSpent reports whether the approved change has been applied. Should someone roll it back, the same advice returns,
+// and must not find its way into the next export on the strength of the old approval.
+func isSpent(status *v1alpha1.RecommendationStatus) bool {
+	return orZero(status.Review).Decision == v1alpha1.Approved && status.Outcome != nil &&
+		status.Outcome.Revision == status.ReviewedRevision && status.Revision != status.ReviewedRevision
 }
 
 // adviceIn is the present and the advised values, without the evidence, words and money that drift from run to run.

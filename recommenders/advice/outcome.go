@@ -13,7 +13,7 @@ import (
 // Outcome is how a workload has fared since it began to run with advice.
 // Revision, Since and Before are carried from run to run. The rest is worked out anew by each.
 type Outcome struct {
-	// Revision is the advice that was last applied, and Since the clock of the run that noticed.
+	// Revision is the advice that was last applied, whole or in part, and Since the clock of the run that noticed.
 	Revision string    `json:"revision"`
 	Since    time.Time `json:"since"`
 	// Before is the workload before the first advice was applied.

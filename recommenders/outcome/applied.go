@@ -13,45 +13,69 @@ import (
 	"plimsoll.dev/plimsoll/usage"
 )
 
-// tally counts the values that advice changed, and those of them that the workload now has.
-type tally struct{ advised, adopted int }
+// uptake counts the values that the previous advice changed, by what has become of them.
+type uptake struct {
+	advised int
+	// adopted are as advised. approached have gone at least half of the way, as when people round a value or apply
+	// advice that has moved since they exported it. opposed have gone the other way.
+	adopted, approached, opposed int
+}
 
-func (t *tally) count(adopted bool) {
-	t.advised++
+func (u uptake) whole() bool { return u.advised > 0 && u.adopted == u.advised }
+
+func (u uptake) partial() bool { return u.adopted+u.approached > 0 && u.opposed == 0 }
+
+func (u *uptake) count(adopted bool) {
+	u.advised++
 	if adopted {
-		t.adopted++
+		u.adopted++
 	}
 }
 
-func countAmount[T usage.Amount](t *tally, was, advised, now *T) {
-	if advised != nil && !equal(was, advised) {
-		t.count(equal(now, advised))
+func countRequest[T usage.Amount](u *uptake, was, now advice.Resource[T]) {
+	from, to := was.PresentRequest(), was.AdvisedRequest()
+	if from == to {
+		return
+	}
+	way := float64(now.PresentRequest()-from) / float64(to-from)
+	switch u.count(now.PresentRequest() == to); {
+	case now.PresentRequest() == to || now.Request == nil: // a request that was taken away follows no advice
+	case way >= 0.5:
+		u.approached++
+	case way < 0:
+		u.opposed++
+	}
+}
+
+func countLimit[T usage.Amount](u *uptake, was, now advice.Resource[T]) {
+	if was.RecommendedLimit != nil && !equal(was.Limit, was.RecommendedLimit) {
+		u.count(equal(now.Limit, was.RecommendedLimit))
 	}
 }
 
 func equal[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
 
-// applied reports whether the workload has taken on the previous advice. Requests and scaling are one change, so
-// half of it does not count. Limits cost nothing, and count only where they were the whole change.
-func (in Input) applied() bool {
-	var change, limits tally
+// uptake is how much of the previous advice the workload has taken on. Limits cost nothing, and count only where
+// they were the whole change.
+func (in Input) uptake() uptake {
+	var change, limits uptake
 	for _, was := range in.Previous.Containers {
-		if was.Injected {
+		now := in.Current.Container(was.Name)
+		if was.Injected || now == nil {
 			continue
 		}
-		now := cmp.Or(in.Current.Container(was.Name), &advice.Container{})
-		countAmount(&change, was.CPU.Request, was.CPU.RecommendedRequest, now.CPU.Request)
-		countAmount(&change, was.Memory.Request, was.Memory.RecommendedRequest, now.Memory.Request)
-		countAmount(&limits, was.CPU.Limit, was.CPU.RecommendedLimit, now.CPU.Limit)
-		countAmount(&limits, was.Memory.Limit, was.Memory.RecommendedLimit, now.Memory.Limit)
+		countRequest(&change, was.CPU.Resource, now.CPU.Resource)
+		countRequest(&change, was.Memory.Resource, now.Memory.Resource)
+		countLimit(&limits, was.CPU.Resource, now.CPU.Resource)
+		countLimit(&limits, was.Memory.Resource, now.Memory.Resource)
 	}
 	if rescales(in.Previous) {
 		change.count(in.scalesAsAdvised())
 	}
 	if change.advised == 0 {
-		change = limits
+		return limits
 	}
-	return change.advised > 0 && change.adopted == change.advised
+	return change
 }
 
 // requestsOf is one pod's requests as the template has them. Injected containers are left out: advice never changes

@@ -16,6 +16,7 @@ const (
 	MoreThrottling advice.Reason = "RegressedThrottling"
 	MoreReplicas   advice.Reason = "RegressedReplicas"
 	Reverted       advice.Reason = "AdviceReverted"
+	PartlyApplied  advice.Reason = "AdvicePartlyApplied"
 	RolloutPending advice.Reason = "RolloutPending"
 )
 
@@ -39,28 +40,33 @@ func Track(in Input) (*advice.Outcome, []advice.Finding) {
 		return carried, nil // the previous advice stays stored too, so the next run can still notice
 	}
 	var outcome advice.Outcome
-	switch {
-	case in.applied():
+	var notes []advice.Finding
+	switch taken := in.uptake(); {
+	case taken.whole():
 		outcome = in.start()
-	case carried == nil:
-		return nil, nil
-	case in.reverted(carried.Before):
+	case carried != nil && in.reverted(carried.Before):
 		return nil, []advice.Finding{advice.Findingf(advice.Note, Reverted,
 			"%s no longer runs with the advice applied on %s, so its savings are no longer counted", in.name(), day(carried.Since))}
+	case taken.partial():
+		outcome = in.start()
+		notes = append(notes, advice.Findingf(advice.Note, PartlyApplied,
+			"%s has taken on part of the advice, or values near it, and is followed as it runs now", in.name()))
+	case carried == nil:
+		return nil, nil
 	default:
 		outcome = advice.Outcome{Revision: carried.Revision, Since: carried.Since, Before: carried.Before}
 	}
 
 	if stale, active := in.stalePods(); 2*stale > active {
-		return &outcome, []advice.Finding{advice.Findingf(advice.Note, RolloutPending,
+		return &outcome, append(notes, advice.Findingf(advice.Note, RolloutPending,
 			"%s has the advice in its template, but %d of its %d pods run with other requests; nothing is counted until they are replaced",
-			in.name(), stale, active)}
+			in.name(), stale, active))
 	}
 	outcome.After = in.after(&outcome)
 	outcome.MonthlySavings = in.realised(&outcome)
 	findings := in.regressions(&outcome)
 	outcome.Regressed = len(findings) > 0
-	return &outcome, findings
+	return &outcome, append(findings, notes...)
 }
 
 // start begins to follow the previous advice. A second change keeps the first one's Before, so that savings add up.
@@ -74,7 +80,9 @@ func (in Input) start() advice.Outcome {
 	} else {
 		outcome.Before = in.measure(usage.Span{From: in.History.Window.From, To: in.lastHourBeforeChange()}, requestsOf(in.Previous))
 	}
-	if s := previousScaling(in.Previous); outcome.Before.Scaling == nil && s != nil && (s.TargetCPUUtilization > 0 || rescales(in.Previous)) {
+	s := previousScaling(in.Previous)
+	rescaled := rescales(in.Previous) && !equal(s, in.scaling())
+	if outcome.Before.Scaling == nil && s != nil && (s.TargetCPUUtilization > 0 || rescaled) {
 		outcome.Before.Scaling = s
 	}
 	return outcome

@@ -161,25 +161,55 @@ func expectSavings(t *testing.T, o *advice.Outcome, want float64) {
 	}
 }
 
-func TestOnlyTheWholeAdviceCountsAsApplied(t *testing.T) {
-	advised := bounds(2, 8, 70)
+func TestAdviceIsFollowedOnceSomeOfItIsApplied(t *testing.T) {
+	advised, partly := bounds(2, 8, 70), []advice.Reason{PartlyApplied}
 	for name, c := range map[string]struct {
-		request usage.Cores
-		hpa     *advice.Scaling
-		applied bool
+		request  usage.Cores
+		hpa      *advice.Scaling
+		followed bool
+		notes    []advice.Reason
 	}{
-		"nothing": {2, nil, false}, "the request": {1, nil, false}, "the autoscaler": {2, advised, false},
-		"another request": {1.5, advised, false}, "another target": {1, bounds(2, 8, 50), false}, "both": {1, advised, true},
+		"both": {1, advised, true, nil}, "the request": {1, nil, true, partly}, "the autoscaler": {2, advised, true, partly},
+		"a rounded request": {1.1, advised, true, partly}, "past the advice": {0.8, nil, true, partly}, "another target": {1, bounds(2, 8, 50), true, partly},
+		"nothing": {2, nil, false, nil}, "a small step": {1.8, nil, false, nil}, "the other way": {3, advised, false, nil},
 	} {
 		l := newLife(t)
 		l.run()
 		l.advise(1, advised)
 		revision := l.last.Change().Revision()
 		l.request, l.hpa = c.request, c.hpa
-		if o := l.run(); (o != nil) != c.applied || o != nil && (o.Revision != revision || !o.Since.Equal(l.now) || o.After != nil) {
+		if o := l.run(c.notes...); (o != nil) != c.followed || o != nil && (o.Revision != revision || !o.Since.Equal(l.now) || o.After != nil) {
 			t.Errorf("%s: got %+v", name, o)
 		}
 	}
+}
+
+func TestHalfOfTheAdviceSavesWhatItFreesAndTheRestAddsToIt(t *testing.T) {
+	l := newLife(t)
+	l.run()
+	l.advise(1, nil)
+	l.last.Autoscaler.Replicas, l.request = new(int32(3)), 1
+	expectSavings(t, l.run(PartlyApplied), 4*73)
+	l.last.Autoscaler.Replicas, l.replicas = new(int32(3)), 3
+	expectSavings(t, l.run(), 5*73)
+}
+
+func TestHalfOfTheAdviceIsWatchedForHarm(t *testing.T) {
+	l := newLife(t)
+	l.run()
+	l.advise(1, bounds(2, 8, 70))
+	l.request = 1
+	l.run(PartlyApplied)
+	l.pass(1, hour{pods: 4, demand: 2, kills: 3})
+	l.run(MoreOOMKills)
+}
+
+func TestGoingBackIsARevertEvenWhenAdviceNowPointsThatWay(t *testing.T) {
+	l := newLife(t)
+	l.adopt(1, nil)
+	l.advise(1.5, nil)
+	l.request = 2
+	l.run(Reverted)
 }
 
 func TestAdviceThatChangesNothingIsNeverApplied(t *testing.T) {
