@@ -70,7 +70,7 @@ func TestExportCarriesApprovedAdviceToTheCluster(t *testing.T) {
 		t.Errorf("from the objects: %v\nfrom the JSON: %v", exportedFiles(t, dir), exportedFiles(t, fromJSON))
 	}
 	wantPatches("", "--approved")
-	wantPatches("", "-n", "elsewhere")
+	wantPatches("", "-n", "elsewhere", "--replace")
 	wantPatches("deployment_search", "deploy/search")
 
 	plimsoll("review", "approve", "cart", "model", "-n", "shop")
@@ -88,14 +88,19 @@ func TestExportCarriesApprovedAdviceToTheCluster(t *testing.T) {
 			t.Errorf("%s requests %v after the patch, want %v", name, now, advised)
 		}
 	}
-	wantPatches("", "--approved")
+	applied := exportedFiles(t, dir)
+	wantText(t, Run(t, "export", "--approved", "--dir", dir, "--kubeconfig", c.Kubeconfig).Exits(1).Stderr, "2 files of an earlier export that may have been applied")
+	if !maps.Equal(applied, exportedFiles(t, dir)) {
+		t.Error("a refused export changed the folder")
+	}
+	wantPatches("", "--approved", "--replace")
 
 	plimsoll("review", "approve", "search", "-n", "shop")
 	wantPatches("deployment_search", "--approved")
 	// With half of the advice applied by hand, what is left is another revision than the approved one.
 	c.Kubectl(t, "set", "resources", "deployment/search", "-n", "shop", fmt.Sprintf("--requests=memory=%.0f", Number(t, second.App("search").Memory.RecommendedRequest)))
 	run()
-	wantPatches("", "--approved")
+	wantPatches("", "--approved", "--replace")
 	wantPatches("deployment_search")
 }
 

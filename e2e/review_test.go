@@ -49,11 +49,20 @@ func TestDecisionsReachTheObjectsTheDatabaseAndTheExport(t *testing.T) {
 	wantText(t, run().Stderr, "created=0 updated=0")
 	wantSQL(t, database, decisions, "east team-0 api Approved", "east team-0 worker Approved", "east team-1 worker Snoozed", "east team-2 worker Approved")
 
+	// A run shows the decisions from the objects, and without --publish from the database.
+	for _, r := range []*Result{run(), Run(t, e.run("--kubeconfig", c.Kubeconfig, "--database-url", database, "--cluster-name", "east")...)} {
+		wantText(t, r.Exits(0).Stdout, `"note": "OPS-12 '; --"`, `"until": "2026-03-23T00:00:00Z"`)
+		wantText(t, Run(t, "export", "--from", testenv.WriteFile(t, "run.json", []byte(r.Stdout)), "--dir", testenv.Dir(t)).Exits(0).Stderr,
+			"team-1/Deployment/worker: its review says Snoozed")
+	}
+
 	export := func() *Result {
 		return Run(t, "export", "--approved", "--kubeconfig", c.Kubeconfig, "--dir", testenv.Dir(t)).Exits(0)
 	}
 	wantText(t, export().Stderr, "the changes to 3 workloads")
-	run("--config", testenv.WriteFile(t, "settings.yaml", []byte("sizing: {minMemory: 3Gi}")))
+	if r := run("--config", testenv.WriteFile(t, "settings.yaml", []byte("sizing: {minMemory: 3Gi}"))); strings.Contains(r.Stdout, `"decision"`) {
+		t.Error("a decision is shown beside other advice")
+	}
 	wantText(t, c.Kubectl(t, "get", "rec", "deployment-worker", "-n", "team-2"), "Approved Reopened")
 	wantText(t, export().Stderr, "the changes to 0 workloads")
 }

@@ -49,6 +49,7 @@ type run struct {
 	objects   *kube.Store
 	inventory *kube.Inventory
 	previous  map[cluster.Key]*advice.Workload
+	reviews   map[cluster.Key]*advice.Review
 	// begun is true once the database has a row for the run.
 	begun bool
 	tally tally
@@ -73,7 +74,7 @@ func (j Job) Run(ctx context.Context) (*advice.Result, error) {
 }
 
 func (r *run) pass(ctx context.Context) error {
-	if err := r.stage(ctx, "connect", r.connect, r.begin, r.recall); err != nil {
+	if err := r.stage(ctx, "connect", r.connect, r.begin, r.recall, r.recallReviews); err != nil {
 		return err
 	}
 	if err := r.stage(ctx, "cluster", r.readCluster); err != nil {
@@ -101,7 +102,7 @@ func (j Job) Explain(ctx context.Context, pick func([]*cluster.Workload) (*clust
 	r := j.newRun()
 	defer r.close()
 	r.Timelines = true
-	if err := r.stage(ctx, "connect", r.connect, r.recall, r.readCluster); err != nil {
+	if err := r.stage(ctx, "connect", r.connect, r.recall, r.recallReviews, r.readCluster); err != nil {
 		return nil, err
 	}
 	chosen, err := pick(r.Workloads(r.snapshot))

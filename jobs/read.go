@@ -141,6 +141,7 @@ func (r *run) advise(ctx context.Context, workloads []*cluster.Workload) error {
 	if read.Partial || crashed.Load() > 0 {
 		r.result.Run.Status = advice.Partial
 	}
+	r.markReviewed(results)
 	r.result.Workloads, r.result.Totals = results, advice.Total(results)
 	return nil
 }

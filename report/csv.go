@@ -61,7 +61,7 @@ func csvRow(run *advice.Run, w *advice.Workload, index int) []csvCell {
 		{"target_cpu_utilization", csvNumber(w.Autoscaler.TargetCPUUtilization)},
 		{"monthly_cost", csvNumber(cost)}, {"monthly_savings", csvNumber(savings)},
 		{"at_risk", strconv.FormatBool(w.AtRisk())}, {"findings", csvText(strings.Join(reasons, " "))},
-		{"revision", csvText(orZero(w.Revision))},
+		{"revision", csvText(orZero(w.Revision))}, {"decision", csvText(string(w.Decision()))},
 	}...)
 }
 

@@ -122,6 +122,7 @@ func withText(text string) *advice.Result {
 	w := workload(15)
 	w.Namespace, w.Kind, w.Name, w.Team, w.Template.Name, w.Autoscaler.Change.Object.Name = text, text, text, &text, text, text
 	w.Containers[0].Name, w.Containers[0].CPU.Explanation, w.Autoscaler.Message, w.Findings[0].Message = text, text, text, text
+	w.Review = &advice.Review{Decision: "Approved", Note: text}
 	result.Workloads = []advice.Workload{w}
 	result.Totals = advice.Total(result.Workloads)
 	result.Run.Cluster, result.Run.ID, result.Run.Warnings = text, text, []advice.Warning{{Reason: "Odd", Message: text}}

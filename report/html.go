@@ -69,6 +69,9 @@ type htmlRow struct {
 	Urgency   int    `json:"urgency"`
 	Caution   bool   `json:"caution"`
 	Change    bool   `json:"change"`
+	Open      bool   `json:"open"`
+	Decision  string `json:"decision"`
+	Applied   bool   `json:"applied"`
 	NoAdvice  string `json:"noAdvice"`
 	// CPU, Memory and Replicas are as shown, and CPUFreed and MemoryFreed are what they sort by.
 	CPU         string   `json:"cpu"`
@@ -129,6 +132,7 @@ func rowOf(w *advice.Workload) htmlRow {
 	row := htmlRow{
 		ID: w.String(), Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Team: orZero(w.Team),
 		Risk: w.AtRisk(), Urgency: urgency(w), Caution: needsCaution(w), Change: hasChange(w),
+		Open: isOpen(w), Decision: decisionText(w), Applied: w.Outcome != nil,
 		CPU: podRequestText(now.CPU, advised.CPU), Memory: podRequestText(now.Memory, advised.Memory), Replicas: replicasText(w),
 		CPUFreed: ByCPU.weight(w), MemoryFreed: ByMemory.weight(w), Cost: w.MonthlyCost, Savings: w.MonthlySavings,
 	}

@@ -38,6 +38,9 @@ func (Format) Type() string { return "format" }
 // Set implements pflag.Value.
 func (f *Format) Set(value string) error { return choose(f, value, formats) }
 
+// Choices is for shell completion.
+func (Format) Choices() []string { return spelled(formats) }
+
 // NeedsTimelines reports whether the format draws usage over time.
 func (f Format) NeedsTimelines() bool { return f == HTML }
 
@@ -64,6 +67,9 @@ func (Sort) Type() string { return "order" }
 // Set implements pflag.Value.
 func (s *Sort) Set(value string) error { return choose(s, value, sorts) }
 
+// Choices is for shell completion.
+func (Sort) Choices() []string { return spelled(sorts) }
+
 func choose[T ~string](target *T, value string, choices []T) error {
 	if !slices.Contains(choices, T(value)) {
 		return errors.New("choose " + oneOf(choices))
@@ -72,11 +78,16 @@ func choose[T ~string](target *T, value string, choices []T) error {
 	return nil
 }
 
-func oneOf[T ~string](choices []T) string {
+func spelled[T ~string](choices []T) []string {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
+	return names
+}
+
+func oneOf[T ~string](choices []T) string {
+	names := spelled(choices)
 	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 }
 

@@ -70,6 +70,21 @@ func TestTableSaysWhatIsMissing(t *testing.T) {
 	inOrder(t, explained(t, result, Options{}), "There is no advice (PartialHistory)")
 }
 
+func TestDecisionsAndOutcomesAreShown(t *testing.T) {
+	result := fleet(0, 5)
+	snoozed, applied := workload(5), workload(1)
+	snoozed.Review, applied.Outcome = &advice.Review{Decision: "Snoozed", Note: "after the sale", Until: &now}, &advice.Outcome{}
+	result.Workloads = []advice.Workload{snoozed, applied}
+	inOrder(t, written(t, result, Options{}), "At risk deployment/app-0005 in shop (snoozed)", "deployment/app-0005", "(snoozed)", "1 not measured yet")
+	inOrder(t, explained(t, result, Options{}), "It is snoozed until 2026-03-09 00:00 UTC: after the sale.")
+	if open := written(t, result, Options{Filter: Filter{OpenOnly: true}}); strings.Contains(open, "app-0005") || !strings.Contains(open, "app-0001") {
+		t.Errorf("the open changes are:\n%s", open)
+	}
+	if got := readCSV(t, result)[0]["decision"]; got != "Snoozed" {
+		t.Errorf("the CSV has the decision %q", got)
+	}
+}
+
 func TestEveryFormatTakesAnEmptyResult(t *testing.T) {
 	bare := &advice.Result{Workloads: []advice.Workload{{}}}
 	for _, format := range formats {

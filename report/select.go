@@ -19,6 +19,7 @@ type Filter struct {
 	Teams, Kinds []string
 	RisksOnly    bool
 	ChangesOnly  bool
+	OpenOnly     bool
 	// MinSavings is off at zero.
 	MinSavings float64
 }
@@ -29,6 +30,7 @@ func (f *Filter) AddFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.Kinds, "kind", f.Kinds, "only workloads of these kinds, such as deploy,sts")
 	flags.BoolVar(&f.RisksOnly, "risks-only", f.RisksOnly, "only workloads at risk")
 	flags.BoolVar(&f.ChangesOnly, "changes-only", f.ChangesOnly, "only workloads with a change to apply")
+	flags.BoolVar(&f.OpenOnly, "open-only", f.OpenOnly, "only workloads with a change that awaits a decision")
 	flags.Float64Var(&f.MinSavings, "min-savings", f.MinSavings, "only workloads that save at least this much a month")
 }
 
@@ -46,10 +48,13 @@ func (f *Filter) Matches(w *advice.Workload) bool {
 		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(name string) bool { return cluster.NamesKind(name, w.Kind) })) &&
 		(!f.RisksOnly || w.AtRisk()) &&
 		(!f.ChangesOnly || hasChange(w)) &&
+		(!f.OpenOnly || isOpen(w)) &&
 		(f.MinSavings == 0 || orZero(w.MonthlySavings) >= f.MinSavings)
 }
 
 func hasChange(w *advice.Workload) bool { return !w.Change().Empty() }
+
+func isOpen(w *advice.Workload) bool { return hasChange(w) && w.Review == nil }
 
 func orZero[T any](value *T) (zero T) {
 	if value == nil {

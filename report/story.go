@@ -78,10 +78,24 @@ func verdict(w *advice.Workload) string {
 		sentences = append(sentences, fmt.Sprintf("Today's requests cost %s a month, going by the %s pod-hours that ran.",
 			words.Money(*w.MonthlyCost), words.Number(w.PodHours)))
 	}
+	if r := w.Review; r != nil {
+		sentences = append(sentences, reviewText(r))
+	}
 	if w.Partial {
 		sentences = append(sentences, "Its history could not be read completely.")
 	}
 	return strings.Join(sentences, " ")
+}
+
+func reviewText(r *advice.Review) string {
+	text := "It is " + strings.ToLower(r.Decision)
+	if r.Until != nil {
+		text += " until " + words.Time(*r.Until)
+	}
+	if r.Note != "" {
+		text += ": " + r.Note
+	}
+	return words.Sentence(text)
 }
 
 func containerTitle(resource string, c advice.Container) string {
@@ -212,7 +226,6 @@ func outcomeChapter(o *advice.Outcome) chapter {
 	switch {
 	case o.After == nil:
 		ch.add("Result", "It is too early to compare.")
-		return ch
 	case o.Regressed:
 		ch.add("Result", "The workload has got worse.")
 	default:
@@ -220,6 +233,9 @@ func outcomeChapter(o *advice.Outcome) chapter {
 	}
 	if o.MonthlySavings != nil {
 		ch.add("Realised", "It %s.", savesOrCosts(*o.MonthlySavings, "saves", "costs"))
+	}
+	if o.After == nil {
+		return ch
 	}
 	ch.Comparison = compare("Before", "After", &o.Before, o.After, []measure[advice.Health]{
 		{"Hours", func(h *advice.Health) string { return words.Number(h.Hours) }},

@@ -102,24 +102,45 @@ func (p *page) risks(workloads []*advice.Workload, top Top) {
 	p.heading("At risk")
 	shown, more := first(workloads, top)
 	for _, w := range shown {
-		p.say(red, indent, "%s", fullName(w))
+		p.say(red, indent, "%s", strings.TrimSpace(fullName(w)+" "+decisionMark(w)))
 		for _, f := range findings(w, advice.Risk) {
 			p.say(plain, indent+indent, "%s", words.Sentence(f.Message))
 		}
-		var steps []string
-		for _, step := range words.Steps(w.Change()) {
-			if len(w.Containers) == 1 {
-				step.Of = ""
-			}
-			steps = append(steps, step.String())
-		}
-		if len(steps) > 0 {
-			p.say(cyan, indent+indent+"Advice: ", "%s", strings.Join(steps, ", "))
+		lead := indent + indent + "Advice: "
+		for _, line := range adviceLines(w) {
+			p.say(cyan, lead, "%s", line)
+			lead = strings.Repeat(" ", len(lead))
 		}
 	}
 	if more > 0 {
 		p.say(faint, indent, "... and %s more at risk. --top all shows them.", words.Number(more))
 	}
+}
+
+// adviceLines has a line for each container that changes, and one for the scaling.
+func adviceLines(w *advice.Workload) (lines []string) {
+	steps := words.Steps(w.Change())
+	for i, step := range steps {
+		continues := i > 0 && step.Of == steps[i-1].Of
+		if continues || len(w.Containers) == 1 {
+			step.Of = ""
+		}
+		if continues {
+			lines[len(lines)-1] += ", " + step.String()
+		} else {
+			lines = append(lines, step.String())
+		}
+	}
+	return lines
+}
+
+func decisionText(w *advice.Workload) string { return strings.ToLower(string(w.Decision())) }
+
+func decisionMark(w *advice.Workload) string {
+	if w.Review == nil {
+		return ""
+	}
+	return "(" + decisionText(w) + ")"
 }
 
 func (p *page) changes(workloads []*advice.Workload, top Top, order Sort) {
@@ -183,6 +204,9 @@ func cautionMark(w *advice.Workload) string {
 
 func changeRows(w *advice.Workload) [][]cell {
 	rows := [][]cell{{in(plain, w.Namespace), in(plain, words.Target(w.Key)+cautionMark(w)), {}, {}, {}, in(plain, replicasText(w)), moneyCell(w.MonthlySavings)}}
+	if w.Review != nil {
+		rows[0][1].lines = append(rows[0][1].lines, decisionMark(w))
+	}
 	for i, c := range shownContainers(w) {
 		if i > 0 {
 			rows = append(rows, make([]cell, len(rows[0])))
@@ -202,7 +226,7 @@ func stackedChangeRows(w *advice.Workload) [][]cell {
 	if change := w.Change(); change.Replicas != nil || change.Autoscaler != nil {
 		lines = append(lines, "- replicas: "+replicasText(w))
 	}
-	rows := [][]cell{{moneyCell(w.MonthlySavings), in(bold, fullName(w)+cautionMark(w))}}
+	rows := [][]cell{{moneyCell(w.MonthlySavings), in(bold, strings.TrimSpace(fullName(w)+cautionMark(w)+" "+decisionMark(w)))}}
 	if len(lines) > 0 {
 		rows = append(rows, []cell{{}, in(plain, lines...)})
 	}
@@ -266,8 +290,9 @@ func moneyCell(savings *float64) cell {
 
 // applied sums up the workloads that run with advice.
 type applied struct {
-	Workloads, Regressed int
-	MonthlySavings       float64
+	// Unmeasured counts those whose savings can't be told yet.
+	Workloads, Regressed, Unmeasured int
+	MonthlySavings                   float64
 }
 
 func sumApplied(workloads []advice.Workload) (sum applied) {
@@ -275,6 +300,9 @@ func sumApplied(workloads []advice.Workload) (sum applied) {
 		if outcome := workloads[i].Outcome; outcome != nil {
 			sum.Workloads++
 			sum.MonthlySavings += orZero(outcome.MonthlySavings)
+			if outcome.MonthlySavings == nil {
+				sum.Unmeasured++
+			}
 			if outcome.Regressed {
 				sum.Regressed++
 			}
@@ -288,6 +316,9 @@ func (p *page) applied(sum applied) {
 		p.heading("Applied so far")
 		p.say(plain, indent, "Advice applied to %s %s; %s got worse since.", words.Count(sum.Workloads, "workload"),
 			savesOrCosts(sum.MonthlySavings, "saves", "costs"), words.Number(sum.Regressed))
+	}
+	if sum.Unmeasured > 0 {
+		p.say(faint, indent, "That leaves out %s not measured yet: it takes a finished rollout and, with an autoscaler, a day.", words.Number(sum.Unmeasured))
 	}
 }
 

@@ -24,7 +24,8 @@ func (p *page) pools(plan advice.NodePlan, blockers Top) {
 		})
 	}
 	p.table([]column{{title: "POOL"}, {"NODES", true}, {"REQUESTED", true}, {"SPARE ON PAPER", true},
-		{"CAN GO TODAY", true}, {"WITH THE ADVICE", true}, {"SAVES/MONTH", true}}, rows)
+		{"CAN GO TODAY", true}, {"CAN GO WITH THE ADVICE", true}, {"SAVES/MONTH", true}}, rows)
+	p.say(faint, indent, "Spare on paper is capacity that nothing requests, in nodes. A node can go only if its pods fit elsewhere.")
 	if plan.Cluster != nil {
 		p.blockers(plan.Cluster.Rightsized.Blockers, blockers)
 	}
@@ -66,6 +67,9 @@ func (p *page) totals(view *advice.Result) {
 	p.table([]column{{}, {right: true}, {}}, rows)
 	if nodes != nil {
 		p.say(faint, indent, "Don't add the two: freed requests lower the bill only when nodes go.")
+		if nodes.Rightsized.MonthlySavings > max(0, view.Totals.RequestsMonthlySavings) {
+			p.say(faint, indent, "The nodes are worth more because they also hold capacity that nothing requests.")
+		}
 	} else {
 		p.say(faint, indent, "Freed requests lower the bill only when nodes go. This run has no node plan, which takes the whole cluster.")
 	}

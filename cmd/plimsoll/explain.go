@@ -20,6 +20,7 @@ func (a *app) explainCommand() *cobra.Command {
 It writes nothing to the cluster and stores no results.`,
 		Example: `  plimsoll explain deployment/cart -n shop
   plimsoll explain deploy/cart --demo`,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args) > 2 || (len(args) == 2 && strings.Contains(args[0], "/")) {
 				return fmt.Errorf("name one workload, as in %s deployment/cart -n shop", cmd.CommandPath())

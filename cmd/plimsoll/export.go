@@ -22,10 +22,10 @@ import (
 )
 
 type exportFlags struct {
-	dir, from, base string
-	approved        bool
-	filter          report.Filter
-	now             clock
+	dir, from, base   string
+	approved, replace bool
+	filter            report.Filter
+	now               clock
 	export.Options
 }
 
@@ -35,7 +35,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write the advice as patches and a kustomization, for Git",
 		Long: `Export writes one patch for each object that the advice changes, each new autoscaler, and a kustomization.
 It reads the Recommendations, leaving out those that are rejected or snoozed, or with --from, a run's JSON.
-It replaces an earlier export in the same folder, and touches no other file.`,
+It replaces an earlier export in the same folder, unless that may have been applied, and touches no other file.`,
 		Example: `  plimsoll export --approved --dir patches --summary
   plimsoll export deployment/cart -n shop --dir overlays/sized --base overlays/prod
   plimsoll demo -o json | plimsoll export --from - --dir patches`,
@@ -46,11 +46,13 @@ It replaces an earlier export in the same folder, and touches no other file.`,
 	flags.StringVar(&f.dir, "dir", "", "the `folder` to write to")
 	flags.StringVar(&f.from, "from", "", "a `file` that run -o json printed, in place of the Recommendations; - for standard input")
 	flags.BoolVar(&f.approved, "approved", false, "only advice whose present revision is approved")
+	flags.BoolVar(&f.replace, "replace", false, "remove an earlier export's patches even if they may have been applied")
 	flags.StringVar(&f.base, "base", "", "write an overlay on this kustomization `folder`, in place of a Component")
 	flags.BoolVar(&f.Reverse, "reverse", false, "also write the patches that undo the change, in reverse/")
 	flags.BoolVar(&f.Helm, "helm", false, "also write Helm values for each workload, in helm/")
 	flags.BoolVar(&f.Summary, "summary", false, "also write SUMMARY.md, for a pull request")
 	f.filter.AddFlags(flags)
+	_ = flags.MarkHidden("changes-only") // an export has nothing else
 	f.now.addFlag(flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		settings, err := loadSettings()
@@ -70,7 +72,7 @@ func (f *exportFlags) settle() (err error) {
 	case f.dir == "":
 		return badUsage("export needs a folder to write to: give --dir")
 	case f.approved && f.from != "":
-		return badUsage("decisions are on the Recommendations, not in a run's JSON: leave out --from or --approved")
+		return badUsage("only the Recommendations say what is approved now: leave out --from or --approved")
 	case f.base != "":
 		if f.Base, err = export.BaseFrom(f.dir, f.base); err != nil {
 			return err
@@ -82,41 +84,60 @@ func (f *exportFlags) settle() (err error) {
 	return f.filter.Validate()
 }
 
-// proposal is a workload's advice, and where its review stands.
-type proposal struct {
-	*advice.Workload
-	state v1alpha1.ReviewState
-	note  string
-}
-
 func (a *app) export(ctx context.Context, where config.Cluster, f exportFlags, names []string) error {
-	read := func() ([]proposal, error) { return publishedProposals(ctx, where, f.now.Time) }
+	read := func() ([]*advice.Workload, error) { return publishedAdvice(ctx, where, f.now.Time) }
 	if f.from != "" {
-		read = func() ([]proposal, error) { return runProposals(f.from, where.Namespaces) }
+		read = func() ([]*advice.Workload, error) { return printedAdvice(f.from, where.Namespaces) }
 	}
-	proposals, err := read()
-	if err == nil && len(names) > 0 {
-		proposals, err = named(proposals, names)
-	}
+	all, err := read()
 	if err != nil {
 		return err
 	}
-	if len(proposals) == 0 && f.from == "" {
+	if len(all) == 0 && f.from == "" {
 		a.tell("There is no Recommendation for a workload: check --context and -n, and that the job runs with --publish.")
 	}
-	var items []export.Item
+	chosen, err := named(all, names)
+	if err != nil {
+		return err
+	}
+	built, err := export.Build(a.exportable(chosen, f), f.Options)
+	if err != nil {
+		return err
+	}
+	folder, err := export.OpenFolder(f.dir)
+	if err != nil {
+		return err
+	}
+	superseded, inUse := folder.Superseded(built, export.PresentOf(all, f.from == "" && len(where.Namespaces) == 0))
+	if len(inUse) > 0 && !f.replace {
+		return fmt.Errorf("%s has %s of an earlier export that may have been applied, such as %s, and Git would undo what is taken out: "+
+			"give this batch a --dir of its own, or --replace if nothing builds from that one", f.dir, words.Count(len(inUse), "file"), inUse[0])
+	}
+	if err := folder.Write(built); err != nil {
+		return err
+	}
+	for _, name := range folder.Edited() {
+		a.tell("Left %s alone: it is from an earlier export, but has been edited or renamed.", name)
+	}
+	if len(superseded) > 0 {
+		a.tell("Removed or replaced %s of an earlier export.", words.Count(len(superseded), "file"))
+	}
+	a.tellExport(built, f)
+	return nil
+}
+
+// exportable picks the changes to export, and says why it leaves others out.
+func (a *app) exportable(workloads []*advice.Workload, f exportFlags) (items []export.Item) {
 	unapproved := 0
-	for _, p := range proposals {
-		item := export.ItemOf(p.Workload)
-		item.Note = p.note
-		switch decision := v1alpha1.Decision(p.state); {
-		case item.Change.Empty() || !f.filter.Matches(p.Workload):
-		case p.Partial:
-			a.tell("Left out %s: its history was not read completely.", p.Key)
+	for _, w := range workloads {
+		switch item, decision := export.ItemOf(w), w.Decision(); {
+		case item.Change.Empty() || !f.filter.Matches(w):
+		case w.Partial:
+			a.tell("Left out %s: its history was not read completely.", w.Key)
 		case f.approved && decision != v1alpha1.Approved:
 			unapproved++
 		case decision == v1alpha1.Rejected || decision == v1alpha1.Snoozed:
-			a.tell("Left out %s: its review says %s.", p.Key, decision)
+			a.tell("Left out %s: its review says %s.", w.Key, decision)
 		default:
 			items = append(items, item)
 		}
@@ -124,34 +145,26 @@ func (a *app) export(ctx context.Context, where config.Cluster, f exportFlags, n
 	if unapproved > 0 {
 		a.tell("Left out %s whose present revision is not approved.", words.Count(unapproved, "change"))
 	}
-	built, err := export.Build(items, f.Options)
-	if err != nil {
-		return err
-	}
-	changes, err := built.Write(f.dir)
-	if err == nil {
-		a.tellExport(built, changes, f.dir)
-	}
-	return err
+	return items
 }
 
-func runProposals(path string, namespaces []string) (proposals []proposal, err error) {
+func printedAdvice(path string, namespaces []string) (workloads []*advice.Workload, err error) {
 	result, err := export.ReadRun(path)
 	if err != nil {
 		return nil, err
 	}
 	for i := range result.Workloads {
 		if w := &result.Workloads[i]; len(namespaces) == 0 || slices.Contains(namespaces, w.Namespace) {
-			proposals = append(proposals, proposal{Workload: w})
+			workloads = append(workloads, w)
 		}
 	}
-	if len(proposals) == 0 && len(namespaces) > 0 {
+	if len(workloads) == 0 && len(namespaces) > 0 {
 		return nil, fmt.Errorf("the run has no workload in %q: check -n", namespaces)
 	}
-	return proposals, nil
+	return workloads, nil
 }
 
-func publishedProposals(ctx context.Context, where config.Cluster, now time.Time) (proposals []proposal, err error) {
+func publishedAdvice(ctx context.Context, where config.Cluster, now time.Time) (workloads []*advice.Workload, err error) {
 	connection, err := load.Connect(where.Kubeconfig, where.Context)
 	if errors.Is(err, load.ErrNoCluster) {
 		return nil, badUsage("no cluster is configured: set --kubeconfig or KUBECONFIG, or give --from a run's JSON")
@@ -170,53 +183,52 @@ func publishedProposals(ctx context.Context, where config.Cluster, now time.Time
 	}
 	for _, object := range inventory.OnePerTarget() {
 		if w := kube.Workload(object); w != nil {
-			p := proposal{Workload: w, state: object.ReviewState(now)}
-			if object.Holds(v1alpha1.Approved, now) {
-				p.note = object.Spec.Review.Note
+			if review, ok := kube.ReviewOf(object); ok && review.Holds(w, now) {
+				w.Review = &review
 			}
-			proposals = append(proposals, p)
+			workloads = append(workloads, w)
 		}
 	}
-	return proposals, nil
+	return workloads, nil
 }
 
-func named(proposals []proposal, names []string) (chosen []proposal, err error) {
+// named picks the workloads with some names, or with none, all.
+func named(workloads []*advice.Workload, names []string) (chosen []*advice.Workload, err error) {
+	if len(names) == 0 {
+		return workloads, nil
+	}
 	for _, name := range names {
 		target, err := report.ParseTarget(name)
 		if err != nil {
 			return nil, err
 		}
-		p, err := report.Find(target, proposals, func(p proposal) cluster.Key { return p.Key })
+		w, err := report.Find(target, workloads, func(w *advice.Workload) cluster.Key { return w.Key })
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(chosen, p) {
-			chosen = append(chosen, p)
+		if !slices.Contains(chosen, w) {
+			chosen = append(chosen, w)
 		}
 	}
 	return chosen, nil
 }
 
-func (a *app) tellExport(built *export.Export, changes export.Changes, dir string) {
+func (a *app) tellExport(built *export.Export, f exportFlags) {
+	for _, file := range built.Files {
+		fmt.Fprintln(a.stdout, words.Plain(filepath.Join(f.dir, file.Path)))
+	}
 	for _, manual := range built.Manual {
 		a.tell("Left out %s: %s.", manual.Key, manual.Why)
-	}
-	for _, name := range changes.Edited {
-		a.tell("Left %s alone: it is from an earlier export, but has been edited or renamed.", name)
-	}
-	if changes.Superseded > 0 {
-		a.tell("Removed or replaced %s of an earlier export. If those were applied from this folder, building it now undoes them: "+
-			"give each batch its own --dir.", words.Count(changes.Superseded, "file"))
 	}
 	for _, item := range built.Patched {
 		if item.CreatesAutoscaler() {
 			a.tell("%s gets an autoscaler, so its manifest loses spec.replicas. To keep its pods, run before you apply: %s", item.Key, item.KeepPodsCommand())
 		}
 	}
-	for _, file := range built.Files {
-		fmt.Fprintln(a.stdout, words.Plain(filepath.Join(dir, file.Path)))
-	}
 	a.tell("Exported the changes to %s.", words.Count(len(built.Patched), "workload"))
+	if len(built.Patched) > 0 && f.Base == "" {
+		a.tell("To apply them, list %s under components in your kustomization, or run the kubectl line at the top of each patch.", f.dir)
+	}
 }
 
 // tell says something to the person who ran a command.

@@ -75,6 +75,7 @@ Exit codes: 0 complete, 1 failed, 2 bad usage or settings, 3 partial.`,
 		a.migrateCommand(),
 		a.versionCommand(),
 	)
+	completeValues(root)
 	return root
 }
 

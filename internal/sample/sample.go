@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	days = 9
+	// days fills the default window, with a day to spare for an earlier --now.
+	days = 15
 	day  = world.Day
 	mi   = world.Mi
 	gi   = world.Gi
@@ -26,7 +27,7 @@ func New(now time.Time) *world.World {
 	b := &builder{World: w}
 	b.addPool(pool{name: general, instanceType: "m6i.2xlarge", nodes: 9, cpu: "7910m", memory: "30Gi"})
 	b.addPool(pool{name: "data", instanceType: "r6i.xlarge", nodes: 3, cpu: "3920m", memory: "30Gi", tainted: true})
-	b.addPool(pool{name: "batch", instanceType: "c6i.2xlarge", nodes: 4, cpu: "7910m", memory: "15Gi", tainted: true})
+	b.addPool(pool{name: "batch", instanceType: "c6i.2xlarge", nodes: 5, cpu: "7910m", memory: "15Gi", tainted: true})
 	b.platform()
 	b.shop()
 	b.payments()
@@ -83,9 +84,9 @@ func (b *builder) shop() {
 func (b *builder) payments() {
 	b.team("payments", "payments")
 
-	// A JVM that starts with a spike, under a budget that allows no disruption at all.
+	// A JVM that starts with a spike.
 	ledger := b.workload(general, world.Spec{Name: "ledger", Replicas: 2}, world.Limited(world.Container("app", "2", "6Gi"), "4", "6Gi"))
-	ledger.Budget("ledger", 2)
+	ledger.Budget("ledger", 1)
 	restart := b.timeOfDay(-5, 10*time.Hour)
 	b.run(ledger, world.Life{End: restart}, steady(0.45, 2900*mi))
 	b.run(ledger, world.Life{Start: restart, Revision: 2}, startingWith(2.8, restart, steady(0.45, 2900*mi)))
@@ -132,8 +133,14 @@ func (b *builder) data() {
 
 func (b *builder) analytics() {
 	b.team("analytics", "insights")
+
+	// A budget that allows no disruption at all, so that two small pods hold a large node each.
+	joiner := b.workload("batch", world.Spec{Name: "stream-joiner", Replicas: 2}, world.Container("app", "500m", "1Gi"))
+	joiner.Budget("stream-joiner", 2)
+	b.run(joiner, world.Life{}, steady(0.42, 860*mi))
+
 	workers := b.workload("batch", world.Spec{Name: "event-worker", Replicas: 4}, world.Container("app", "3", "6Gi"))
-	b.run(workers, world.Life{}, steady(0.9, 1700*mi))
+	b.run(workers, world.Life{}, steady(0.7, 1700*mi))
 
 	report := b.workload("batch", world.Spec{Name: "nightly-report", Kind: "CronJob"}, world.Container("app", "4", "8Gi"))
 	for d := 1 - days; d <= 0; d++ {

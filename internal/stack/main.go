@@ -35,13 +35,16 @@ func main() {
 	s := &scope{}
 	defer s.close()
 
-	w := sample.New(time.Now())
+	// The API server dates its objects by the real clock, and a run takes a node from within an hour of its own for a new one.
+	now := time.Now().Add(-2 * time.Hour).Truncate(24 * time.Hour)
+	w := sample.New(now)
 	if *trace != "" {
 		var err error
-		w, err = loadTrace(*trace, time.Now())
+		w, err = loadTrace(*trace, now)
 		testenv.Must(s, err)
 	}
-	variables := startServers(s, w, *dir)
+	cluster := kubetest.Start(s)
+	variables := startServers(s, cluster, w, *dir)
 
 	run := exec.CommandContext(ctx, *binary, "run", "--publish")
 	run.Env, run.Stdout, run.Stderr = append(os.Environ(), variables...), os.Stdout, os.Stderr
@@ -51,10 +54,10 @@ func main() {
 
 	// Written last: `make stack` waits for this file.
 	envFile := filepath.Join(*dir, "env")
-	fmt.Printf(instructions, envFile, *binary)
-	testenv.Must(s, os.WriteFile(envFile, []byte(shellExports(s, variables)), 0o600))
+	fmt.Printf(instructions, envFile)
+	testenv.Must(s, os.WriteFile(envFile, []byte(shellExports(s, *binary, variables)), 0o600))
 	s.Cleanup(func() { _ = os.Remove(envFile) })
-	<-ctx.Done()
+	keepRollingOut(ctx, cluster.Config)
 }
 
 const instructions = `
@@ -63,14 +66,17 @@ The servers are running. Try:
   . %s
   kubectl get recommendations -A
   psql "$PLIMSOLL_DATABASE_URL" -c 'SELECT namespace, name, container, cpu_request, recommended_cpu_request FROM reporting.containers'
-  %s run --publish
+  plimsoll review approve deployment/cart -n shop
+  plimsoll export --approved --dir .stack/patches
+  kubectl patch deployment/cart -n shop --patch-file .stack/patches/shop_deployment_cart.yaml
+  sleep 5; plimsoll run --publish
 
+Pods take on their template's resources within seconds. The clock stands still, and nothing scales.
 Stop them with: make stack-down
 `
 
-// startServers returns the variables that point plimsoll and kubectl at the servers.
-func startServers(s *scope, w *world.World, dir string) []string {
-	cluster := kubetest.Start(s)
+// startServers loads the cluster, starts the rest, and returns the variables that point plimsoll and kubectl at the servers.
+func startServers(s *scope, cluster *kubetest.Cluster, w *world.World, dir string) []string {
 	cluster.InstallCRDs(s, "deploy/crds/*.yaml")
 	cluster.Load(s, w)
 
@@ -89,7 +95,7 @@ func startServers(s *scope, w *world.World, dir string) []string {
 	}
 }
 
-func shellExports(s *scope, variables []string) string {
+func shellExports(s *scope, binary string, variables []string) string {
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 	var script strings.Builder
 	for _, variable := range variables {
@@ -99,6 +105,9 @@ func shellExports(s *scope, variables []string) string {
 	for _, client := range []string{"kubectl", "psql"} {
 		fmt.Fprintf(&script, "export PATH=\"$PATH\":%s\n", quote(filepath.Dir(testenv.Program(s, client))))
 	}
+	own, err := filepath.Abs(filepath.Dir(binary))
+	testenv.Must(s, err)
+	fmt.Fprintf(&script, "export PATH=%s:\"$PATH\"\n", quote(own))
 	return script.String()
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/recommenders/advice"
 )
 
@@ -33,6 +34,25 @@ type standingReview struct {
 func (s standingReview) matches(r reviewRow) bool {
 	sameEnd := s.Until == nil && r.Until == nil || s.Until != nil && r.Until != nil && s.Until.UnixMicro() == r.Until.UnixMicro()
 	return sameEnd && s.Decision == text(r.Decision) && same(s.Revision, r.Revision) && same(s.Note, r.Note)
+}
+
+// Reviews is the latest decision on each of a cluster's targets, whether or not it still holds.
+func (db *DB) Reviews(ctx context.Context, clusterName string) (reviews []advice.Review, err error) {
+	type row struct {
+		cluster.Key
+		Decision, Revision, Note string
+		Until                    *time.Time
+	}
+	var rows []row
+	err = db.read(ctx, "read the decisions", func(t tx) (err error) {
+		rows, err = query[row](t, `SELECT namespace, kind, name, decision, coalesce(revision, ''), coalesce(note, ''), until AT TIME ZONE 'UTC'
+			FROM plimsoll.reviews WHERE cluster = $1 AND ended_at IS NULL`, text(clusterName))
+		return err
+	})
+	for _, r := range rows {
+		reviews = append(reviews, advice.Review{Target: r.Key, Decision: r.Decision, Revision: r.Revision, Note: r.Note, Until: r.Until})
+	}
+	return reviews, err
 }
 
 // SaveReviews records decisions that were just made. One that repeats the decision in force adds nothing.

@@ -26,6 +26,8 @@ type Workload struct {
 	Autoscaler Autoscaler                 `json:"autoscaler"`
 	// Revision is a hash of the change to apply, or null when there is none.
 	Revision *string `json:"revision"`
+	// Review is the decision that holds on that revision, or null.
+	Review *Review `json:"review"`
 	// PodHours is how long the pods ran within the history, added up.
 	PodHours float64 `json:"podHours"`
 	// MonthlyCost is that of today's requests. MonthlySavings is negative when the workload must grow.

@@ -101,8 +101,8 @@ func TestKustomizeBuildsTheComponentAndItsReverse(t *testing.T) {
 	check(t, built(t, repo), inGit, forward)
 	put(t, filepath.Join(repo, "kustomization.yaml"), "resources: [base]\ncomponents: [sized, sized/reverse]\n")
 	check(t, built(t, repo), inGit, reverse)
-	if alone := built(t, filepath.Join(repo, "sized")); len(alone) != 2 {
-		t.Errorf("by itself the component has %d objects, want the two new autoscalers", len(alone))
+	if out, err := kustomize(t, filepath.Join(repo, "sized")); err == nil {
+		t.Errorf("by itself the component gives autoscalers without their workloads' requests:\n%s", out)
 	}
 }
 

@@ -32,11 +32,20 @@ type Item struct {
 	Findings       []advice.Finding
 	// Note is the approver's.
 	Note string
+
+	basis basis
 }
 
 // ItemOf takes what an export needs from a workload's advice.
 func ItemOf(w *advice.Workload) Item {
-	return Item{Key: w.Key, APIVersion: w.APIVersion, Change: w.Change(), Replicas: w.Replicas, MonthlySavings: w.MonthlySavings, Findings: w.Findings}
+	item := Item{
+		Key: w.Key, APIVersion: w.APIVersion, Change: w.Change(), Replicas: w.Replicas, MonthlySavings: w.MonthlySavings, Findings: w.Findings,
+		basis: basisOf(w),
+	}
+	if w.Decision() == v1alpha1.Approved {
+		item.Note = w.Review.Note
+	}
+	return item
 }
 
 func (i Item) ref() v1alpha1.ObjectRef {
@@ -80,6 +89,8 @@ type Options struct {
 type File struct {
 	Path    string
 	Content []byte
+	// basis is set on the patches that make a change.
+	basis basis
 }
 
 // Manual is a change that is left to people, whole.
@@ -164,7 +175,11 @@ func (e *Export) addFolder(folder string, way direction, base string) error {
 			if err != nil {
 				return err
 			}
-			e.Files = append(e.Files, File{Path: path.Join(folder, fileName(edit.key())), Content: content})
+			file := File{Path: path.Join(folder, fileName(edit.key())), Content: content}
+			if way == forward {
+				file.basis = item.basis
+			}
+			e.Files = append(e.Files, file)
 			if err := index.add(edit); err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/internal/testenv"
 	"plimsoll.dev/plimsoll/recommenders/advice"
+	"plimsoll.dev/plimsoll/usage"
 )
 
 var everything = Options{Reverse: true, Helm: true, Summary: true}
@@ -24,9 +25,7 @@ func TestSameAdviceGivesSameBytes(t *testing.T) {
 	write(t, first, everything, items...)
 	slices.Reverse(items)
 	write(t, second, everything, items...)
-	if changes := write(t, second, everything, items...); changes.Superseded != 0 {
-		t.Errorf("the same export superseded %d files", changes.Superseded)
-	}
+	write(t, second, everything, items...)
 	if !maps.Equal(contents(t, first), contents(t, second)) {
 		t.Error("the exports differ")
 	}
@@ -42,13 +41,57 @@ func TestExportingAgainRemovesOnlyItsOwnFiles(t *testing.T) {
 	put(t, filepath.Join(dir, "shop_deployment_edited.yaml"), before["shop_deployment_edited.yaml"]+"# mine now\n")
 	put(t, filepath.Join(dir, "shop_deployment_checked-out.yaml"), strings.ReplaceAll(before["shop_deployment_checked-out.yaml"], "\n", "\r\n"))
 
-	changes := write(t, dir, Options{}, deployment("kept"))
+	write(t, dir, Options{}, deployment("kept"))
 	want := "copy.yaml helm/mine.yaml kustomization.yaml mine.yaml shop_deployment_edited.yaml shop_deployment_kept.yaml"
 	if got := names(contents(t, dir)); got != want {
 		t.Errorf("the folder holds %s, want %s", got, want)
 	}
-	if changes.Superseded != 2 || !slices.Equal(changes.Edited, []string{"copy.yaml", "shop_deployment_edited.yaml"}) {
-		t.Errorf("changes = %+v", changes)
+	if edited := open(t, dir).Edited(); !slices.Equal(edited, []string{"copy.yaml", "shop_deployment_edited.yaml"}) {
+		t.Errorf("the edited files are %v", edited)
+	}
+}
+
+// advised is a Deployment with four pods that request so many cores, and are advised so many.
+func advised(name string, now, to usage.Cores) *advice.Workload {
+	i, c := deployment(name), advice.Container{Name: "app"}
+	c.CPU.Request, c.CPU.RecommendedRequest = &now, &to
+	return &advice.Workload{
+		Key: i.Key, APIVersion: i.APIVersion, Template: i.Change.Template, Containers: []advice.Container{c},
+		Replicas: new(int32(4)), Autoscaler: advice.Autoscaler{Action: advice.None, Replicas: new(int32(4))},
+	}
+}
+
+func TestAnEarlierPatchIsInUseUnlessItsWorkloadIsUnchangedOrGone(t *testing.T) {
+	type workloads = []*advice.Workload
+	scaled := advised("cart", 2, 0.5)
+	scaled.Replicas = new(int32(3))
+	for name, c := range map[string]struct {
+		now               workloads
+		whole, edited     bool
+		superseded, inUse int
+	}{
+		"the same advice":     {now: workloads{advised("cart", 2, 1)}},
+		"other advice":        {now: workloads{advised("cart", 2, 0.5)}, superseded: 1},
+		"applied":             {now: workloads{advised("cart", 1, 1)}, superseded: 1, inUse: 1},
+		"applied, and more":   {now: workloads{advised("cart", 1, 0.5)}, superseded: 1, inUse: 1},
+		"edited, and applied": {now: workloads{advised("cart", 1.2, 1.2)}, edited: true, superseded: 1, inUse: 1},
+		"another count":       {now: workloads{scaled}, superseded: 1, inUse: 1},
+		"filtered out":        {now: workloads{advised("till", 2, 1)}, superseded: 1, inUse: 1},
+		"gone":                {now: workloads{advised("till", 2, 1)}, whole: true, superseded: 1},
+		"nothing was found":   {whole: true, superseded: 1, inUse: 1},
+	} {
+		dir := t.TempDir()
+		write(t, dir, everything, ItemOf(advised("cart", 2, 1)))
+		if patch := "shop_deployment_cart.yaml"; c.edited {
+			put(t, filepath.Join(dir, patch), strings.Replace(contents(t, dir)[patch], `"1"`, "1200m", 1))
+		}
+		var items []Item
+		for _, w := range c.now {
+			items = append(items, ItemOf(w))
+		}
+		if all, inUse := open(t, dir).Superseded(build(t, everything, items...), PresentOf(c.now, c.whole)); len(all) != c.superseded || len(inUse) != c.inUse {
+			t.Errorf("%s: %v are superseded, and %v in use", name, all, inUse)
+		}
 	}
 }
 
@@ -63,9 +106,7 @@ func TestNothingIsWrittenWhenSomethingIsInTheWay(t *testing.T) {
 				put(t, filepath.Join(dir, name), "mine\n")
 			}
 			before := contents(t, dir)
-			built, err := Build([]Item{deployment("new")}, everything)
-			testenv.Must(t, err)
-			if _, err := built.Write(dir); err == nil || !strings.Contains(err.Error(), name+" is in the way") {
+			if err := open(t, dir).Write(build(t, everything, deployment("new"))); err == nil || !strings.Contains(err.Error(), name+" is in the way") {
 				t.Errorf("err = %v", err)
 			}
 			if !maps.Equal(before, contents(t, dir)) || len(contents(t, elsewhere)) > 0 {
@@ -79,10 +120,9 @@ func TestAFailedWriteLeavesTheEarlierExport(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, Options{}, deployment("old"))
 	before := contents(t, dir)
-	built, err := Build([]Item{deployment("new")}, Options{})
-	testenv.Must(t, err)
+	built := build(t, Options{}, deployment("new"))
 	built.Files = append(built.Files, File{Path: strings.Repeat("x", 300) + "/unwritable.yaml"})
-	if _, err := built.Write(dir); err == nil || !maps.Equal(before, contents(t, dir)) {
+	if err := open(t, dir).Write(built); err == nil || !maps.Equal(before, contents(t, dir)) {
 		t.Errorf("err = %v, and the folder holds %s", err, names(contents(t, dir)))
 	}
 }

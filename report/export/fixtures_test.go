@@ -86,13 +86,23 @@ func everyKind() []Item {
 	return []Item{cart, dotted, nightly, web, api, search, worker}
 }
 
-func write(t *testing.T, dir string, options Options, items ...Item) Changes {
+func open(t *testing.T, dir string) *Folder {
+	t.Helper()
+	folder, err := OpenFolder(dir)
+	testenv.Must(t, err)
+	return folder
+}
+
+func build(t *testing.T, options Options, items ...Item) *Export {
 	t.Helper()
 	built, err := Build(items, options)
 	testenv.Must(t, err)
-	changes, err := built.Write(dir)
-	testenv.Must(t, err)
-	return changes
+	return built
+}
+
+func write(t *testing.T, dir string, options Options, items ...Item) {
+	t.Helper()
+	testenv.Must(t, open(t, dir).Write(build(t, options, items...)))
 }
 
 // contents reads every file under dir.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,94 +18,121 @@ import (
 
 // Each file's first line is a seal over its path and the rest of it. Only a file whose seal holds is ever replaced
 // or removed, so one that a person wrote, edited or copied is safe.
-const sealText = "Written by plimsoll export, seal "
+const sealText, basisText = "Written by plimsoll export, seal ", ", basis "
 
 func sealed(f File) []byte {
-	hash := sha256.Sum256(append([]byte(f.Path+"\n"), f.Content...))
-	format := "# %s%x\n%s"
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s%s\n%s", f.Path, f.basis, f.Content))
+	seal := fmt.Sprintf("%s%x", sealText, hash[:6])
+	if f.basis != "" {
+		seal += basisText + string(f.basis)
+	}
+	format := "# %s\n%s"
 	if f.Path == summaryFile {
-		format = "<!-- %s%x -->\n%s"
+		format = "<!-- %s -->\n%s"
 	}
-	return fmt.Appendf(nil, format, sealText, hash[:6], f.Content)
+	return fmt.Appendf(nil, format, seal, f.Content)
 }
 
-// Changes is what Write did to files of an earlier export.
-type Changes struct {
-	// Superseded counts the patches that it removed, or replaced with different ones.
-	Superseded int
-	// Edited lists the files that it left because someone has changed them.
-	Edited []string
+// Folder is a place to export to, with what earlier exports left there.
+type Folder struct {
+	dir string
+	// ours has the files whose seal holds, and edited those whose seal is broken.
+	ours, edited map[string]File
 }
 
-// Write makes dir hold this export and nothing of an earlier one. It writes every file aside before it moves any
-// into place, and changes nothing when someone else's file is in the way.
-func (e *Export) Write(dir string) (changes Changes, err error) {
-	earlier, edited, err := earlierFiles(dir)
-	if err != nil {
-		return changes, fmt.Errorf("%w: give --dir a folder that you can read and write", err)
-	}
-	var fresh []File
-	for _, f := range e.Files {
-		f.Content = sealed(f)
-		if err := checkFree(dir, f.Path, earlier); err != nil {
-			return changes, err
-		}
-		if bytes.Equal(earlier[f.Path], f.Content) {
-			delete(earlier, f.Path)
-		} else {
-			fresh = append(fresh, f)
-		}
-	}
-	if err := place(dir, fresh); err != nil {
-		return changes, fmt.Errorf("%w: give --dir a folder that you can write to", err)
-	}
-	changes.Edited = edited
-	for name := range earlier {
-		if path.Dir(name) == "." && name != kustomizationFile && name != summaryFile {
-			changes.Superseded++
-		}
-		if !slices.ContainsFunc(fresh, func(f File) bool { return f.Path == name }) {
-			if err := os.Remove(filepath.Join(dir, name)); err != nil {
-				return changes, fmt.Errorf("%w: it is from an earlier export, so remove it yourself", err)
-			}
-			if folder := path.Dir(name); folder != "." {
-				_ = os.Remove(filepath.Join(dir, folder)) // it goes with its last file
-			}
-		}
-	}
-	return changes, nil
-}
-
-// earlierFiles reads the files whose seal holds, and lists those whose seal is broken. It follows no link.
-func earlierFiles(dir string) (ours map[string][]byte, edited []string, err error) {
-	ours = map[string][]byte{}
+// OpenFolder reads a folder, which need not exist. It follows no link within it.
+func OpenFolder(dir string) (*Folder, error) {
+	f := &Folder{dir: dir, ours: map[string]File{}, edited: map[string]File{}}
 	for _, folder := range []string{"", helmFolder, reverseFolder} {
 		if folder != "" && !isFolder(filepath.Join(dir, folder)) {
 			continue
 		}
-		entries, err := os.ReadDir(filepath.Join(dir, folder))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, nil, err
+		if err := f.read(folder); err != nil {
+			return nil, fmt.Errorf("%w: give --dir a folder that you can read and write", err)
 		}
-		for _, entry := range entries {
-			name := path.Join(folder, entry.Name())
-			if !entry.Type().IsRegular() || (path.Ext(name) != ".yaml" && name != summaryFile) {
-				continue
-			}
-			content, err := os.ReadFile(filepath.Join(dir, name))
-			if err != nil {
-				return nil, nil, err
-			}
-			content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) // as Git may check it out
-			seal, rest, _ := bytes.Cut(content, []byte("\n"))
-			if bytes.Equal(content, sealed(File{Path: name, Content: rest})) {
-				ours[name] = content
-			} else if bytes.Contains(seal, []byte(sealText)) {
-				edited = append(edited, name)
+	}
+	return f, nil
+}
+
+func (f *Folder) read(folder string) error {
+	entries, err := os.ReadDir(filepath.Join(f.dir, folder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if !entry.Type().IsRegular() || (path.Ext(name) != ".yaml" && name != summaryFile) {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(f.dir, name))
+		if err != nil {
+			return err
+		}
+		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) // as Git may check it out
+		seal, rest, _ := bytes.Cut(content, []byte("\n"))
+		_, madeAgainst, _ := bytes.Cut(seal, []byte(basisText))
+		if file := (File{Path: name, Content: rest, basis: basis(madeAgainst)}); bytes.Equal(content, sealed(file)) {
+			f.ours[name] = file
+		} else if bytes.Contains(seal, []byte(sealText)) {
+			f.edited[name] = file
+		}
+	}
+	return nil
+}
+
+// Edited lists the files of earlier exports that someone has changed or renamed. They are never touched.
+func (f *Folder) Edited() []string { return slices.Sorted(maps.Keys(f.edited)) }
+
+// Superseded lists the earlier patches that writing an export would change, remove or leave out of the kustomization,
+// and those among them that the cluster may be running with.
+func (f *Folder) Superseded(e *Export, present Present) (all, inUse []string) {
+	earlier := maps.Clone(f.ours)
+	for name, file := range f.edited {
+		if bytes.Contains(f.ours[kustomizationFile].Content, []byte(" "+name)) {
+			earlier[name] = file
+		}
+	}
+	for _, file := range e.Files {
+		if bytes.Equal(earlier[file.Path].Content, file.Content) {
+			delete(earlier, file.Path)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(earlier)) {
+		if b := earlier[name].basis; b != "" {
+			if all = append(all, name); present.mayRunWith(b) {
+				inUse = append(inUse, name)
 			}
 		}
 	}
-	return ours, edited, nil
+	return all, inUse
+}
+
+// Write makes the folder hold an export and nothing of an earlier one. It writes every file aside before it moves any
+// into place, and changes nothing when someone else's file is in the way.
+func (f *Folder) Write(e *Export) error {
+	var fresh []File
+	stale := maps.Clone(f.ours)
+	for _, file := range e.Files {
+		if err := f.checkFree(file.Path); err != nil {
+			return err
+		}
+		if content := sealed(file); !bytes.Equal(sealed(f.ours[file.Path]), content) {
+			fresh = append(fresh, File{Path: file.Path, Content: content})
+		}
+		delete(stale, file.Path)
+	}
+	if err := place(f.dir, fresh); err != nil {
+		return fmt.Errorf("%w: give --dir a folder that you can write to", err)
+	}
+	for name := range stale {
+		if err := os.Remove(filepath.Join(f.dir, name)); err != nil {
+			return fmt.Errorf("%w: it is from an earlier export, so remove it yourself", err)
+		}
+		if folder := path.Dir(name); folder != "." {
+			_ = os.Remove(filepath.Join(f.dir, folder)) // it goes with its last file
+		}
+	}
+	return nil
 }
 
 func isFolder(name string) bool {
@@ -113,8 +141,8 @@ func isFolder(name string) bool {
 }
 
 // checkFree refuses a path that something else takes, or whose folder is not one.
-func checkFree(dir, name string, ours map[string][]byte) error {
-	taken := []string{name}
+func (f *Folder) checkFree(name string) error {
+	dir, taken := f.dir, []string{name}
 	if folder := path.Dir(name); folder != "." && !isFolder(filepath.Join(dir, folder)) {
 		taken = []string{folder}
 	} else if path.Base(name) == kustomizationFile {
@@ -122,7 +150,8 @@ func checkFree(dir, name string, ours map[string][]byte) error {
 		taken = append(taken, path.Join(folder, "kustomization.yml"), path.Join(folder, "Kustomization"))
 	}
 	for _, name := range taken {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && ours[name] == nil {
+		_, ours := f.ours[name]
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !ours {
 			return fmt.Errorf("%s is in the way, and is not as an export left it: move it, or give --dir a folder of its own",
 				words.Plain(filepath.Join(dir, name)))
 		}

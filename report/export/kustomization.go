@@ -73,7 +73,8 @@ func (k *kustomization) handOver(item Item, way direction) error {
 	}
 	content, err := commented(patch, comments...)
 	entry := reference{Patch: string(content)}
-	if !k.strict || way == reverse {
+	// Without a target the build fails when it lacks the workload, so the autoscaler never goes out without the requests.
+	if way == reverse {
 		entry.Target = selecting(item.Namespace, object)
 	}
 	k.Patches = append(k.Patches, entry)
@@ -84,6 +85,6 @@ func (k *kustomization) file() ([]byte, error) {
 	if k.strict {
 		return commented(k, "Build this folder in place of its base.")
 	}
-	return commented(k, "List this folder under `components` in a kustomization whose resources already have their",
-		"namespaces and final names. Kustomize skips a patch whose object it does not find.")
+	return commented(k, "This folder is not whole by itself. List it under `components` in a kustomization whose resources already",
+		"have their namespaces and final names. Kustomize skips a patch file whose object it does not find.")
 }

@@ -56,7 +56,8 @@
     const tone = row.savings > 0 ? "good" : row.savings < 0 ? "warn" : "quiet";
     return element("tr", {},
       element("td", {}, element("a", { href: link(row) }, row.name),
-        row.risk && badge("Risk", "at risk"), row.caution && badge("Caution", "caution"), row.noAdvice && badge("Note", row.noAdvice)),
+        row.risk && badge("Risk", "at risk"), row.caution && badge("Caution", "caution"), row.noAdvice && badge("Note", row.noAdvice),
+        row.decision && badge("Note", row.decision), row.applied && badge("Note", "applied")),
       element("td", {}, row.namespace),
       element("td", {}, row.team),
       element("td", { class: "quiet" }, row.kind),
