@@ -19,7 +19,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
 
+	"plimsoll.dev/plimsoll/config"
 	"plimsoll.dev/plimsoll/internal/testenv"
 	"plimsoll.dev/plimsoll/internal/testenv/kubetest"
 	"plimsoll.dev/plimsoll/internal/testenv/pgtest"
@@ -261,6 +263,7 @@ func TestChartRefusesBadValues(t *testing.T) {
 		"prometheus.url=http://a:b@example":                              "prometheus.secret",
 		good + "shedule=daily":                                           "shedule",
 		good + "pushgatewayURL=http://a:b@example":                       "PLIMSOLL_PUSHGATEWAY_URL",
+		good + "settings.publish=false":                                  "set publish instead",
 		good + "shards=0":                                                "shards",
 		good + "shards=4":                                                "shards meet in Postgres",
 		good + "namespaces={Shop}":                                       "namespaces",
@@ -278,13 +281,25 @@ func TestChartRefusesBadValues(t *testing.T) {
 	}
 }
 
-func TestTheRunMayTakeAsLongAsItsJob(t *testing.T) {
+func TestChartValuesBecomeTheSettingsThatWereMeant(t *testing.T) {
 	t.Parallel()
-	const long = "prometheus.url=http://prometheus.example,activeDeadlineSeconds=14400"
-	for values, want := range map[string]string{long: "timeout: 14400s", long + ",settings.timeout=2h": "timeout: 2h"} {
-		out, err := exec.Command(testenv.Program(t, "helm"), "template", chartDir, "--kube-version", "1.34.0", "--set", values).CombinedOutput()
-		if err != nil || !strings.Contains(string(out), want) {
-			t.Errorf("%s: want %q, got %v:\n%.600s", values, want, err, out)
-		}
+	settingsOf := func(values string) config.Settings {
+		out, err := exec.Command(testenv.Program(t, "helm"), "template", chartDir, "--kube-version", "1.34.0",
+			"--show-only", "templates/settings.yaml", "--set", "prometheus.url=http://prometheus.example,"+values).Output()
+		testenv.Must(t, err)
+		var configMap corev1.ConfigMap
+		testenv.Must(t, yaml.Unmarshal(out, &configMap))
+		settings := config.Default()
+		testenv.Must(t, settings.ReadFile(testenv.WriteFile(t, "settings.yaml", []byte(configMap.Data["settings.yaml"]))))
+		testenv.Must(t, settings.Validate())
+		return settings
+	}
+	if got := settingsOf("activeDeadlineSeconds=14400").Timeout.Std(); got != 4*time.Hour {
+		t.Errorf("a run may take %s of its Job's four hours", got)
+	}
+	got := settingsOf("settings.timeout=2h,settings.prices.cpu=0.03,settings.cluster.name=1.5," +
+		"settings.sizing.keepGuaranteed=false,settings.overrides[0].sizing.cpuRisk=0.1")
+	if got.Timeout.Std() != 2*time.Hour || got.Prices.CPU != 0.03 || got.Cluster.Name != "1.5" || got.Sizing.KeepGuaranteed {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -25,10 +25,16 @@ capabilities:
   drop: [ALL]
 {{- end }}
 
-{{/* Without a timeout, the program's own hour would end a run that the Job allows more. */}}
 {{- define "plimsoll.settings" -}}
+{{- /* Without a timeout, the program's own hour would end a run that the Job allows more. */ -}}
 {{- $defaults := dict "timeout" (printf "%ds" (int .Values.activeDeadlineSeconds)) -}}
-{{- mergeOverwrite $defaults (deepCopy .Values.settings) (dict "prometheus" (omit .Values.prometheus "secret")) | toYaml -}}
+{{- $settings := mergeOverwrite $defaults (deepCopy .Values.settings) (dict "prometheus" (omit .Values.prometheus "secret")) -}}
+{{- /* --set takes 0.03 for text. In these sections a decimal is always a number. */ -}}
+{{- range $key, $section := pick $settings "sizing" "autoscaler" "overrides" "nodes" "prices" -}}
+  {{- $unquoted := regexReplaceAll `(?m): "(\d*\.\d+)"$` (dict $key $section | toYaml) ": ${1}" | fromYaml -}}
+  {{- $_ := set $settings $key (get $unquoted $key) -}}
+{{- end -}}
+{{- toYaml $settings -}}
 {{- end }}
 
 {{/* What the schema can't say in a sentence. */}}
@@ -51,5 +57,7 @@ capabilities:
   {{- fail "settings.database.url would be kept in a ConfigMap: put it in a Secret and name that in database.existingSecret" -}}
 {{- else if .Values.settings.schedule -}}
   {{- fail "settings.schedule would keep each pod running for ever: set schedule instead" -}}
+{{- else if hasKey .Values.settings "publish" -}}
+  {{- fail "settings.publish would be overruled by the chart's own value, which also grants the permissions: set publish instead" -}}
 {{- end -}}
 {{- end }}
