@@ -183,6 +183,17 @@ func (s series) cpuUse(halfLife time.Duration) *cpuUse {
 	return use
 }
 
+// recentCPUUse counts each 24 hours half as much as the next. Decay by the hour would make a nightly batch weigh
+// more in the morning than in the evening, and the advice would swing with the time of the run.
+func (s series) recentCPUUse() *cpuUse {
+	use := &cpuUse{}
+	for _, h := range s.hours {
+		daysAgo := (s.last() - h.at) / hoursPerDay
+		use.addHour(h, s.job, math.Exp2(-float64(daysAgo)))
+	}
+	return use
+}
+
 func (u *cpuUse) addHour(h hour, withStartup bool, weight float64) {
 	u.Merge(h.Steady.Histogram, weight)
 	u.max = max(u.max, float64(h.Steady.Max)*1000)

@@ -50,12 +50,12 @@ func TestStrategies(t *testing.T) {
 			s.settings.MinCPU, s.settings.CPUStep, s.settings.MemoryStep = 60, 50, 128<<20
 		}), "100m Floor", "640Mi MemoryPeak", ""},
 		{"the heaviest pod of long ago", newScene("2/4Gi", "").steady(0.5, 500).use("app", "gone", 0, 1, nil, 2000*usage.MiB), "", "2240Mi MemoryPeak", ""},
-		{"office hours on Monday", fortnight(func(day, m int) bool { return day%7 < 5 && m >= 540 && m < 1020 }), "2078m CPURisk", "", ""},
-		{"an hour a day", fortnight(func(_, m int) bool { return m < 60 }), "2071m CPURisk", "", ""},
+		{"office hours on Monday", fortnight(func(day, m int) bool { return day%7 < 5 && m >= 540 && m < 1020 }), "2076m CPURisk", "", ""},
+		{"an hour a day", fortnight(func(_, m int) bool { return m < 60 }), "2073m CPURisk", "", ""},
 		{"a weekly batch, six days ago", fortnight(func(day, m int) bool { return day%7 == 0 && m < 360 }), "2012m RecurringLoad", "", ""},
-		{"one bad afternoon", fortnight(func(day, m int) bool { return day == 13 && m < 240 }), "261m OneOffBurst", "", ""},
-		{"a step up that still lasts", fortnight(func(day, m int) bool { return day == 13 && m >= 1200 }), "2075m OngoingBurst", "", ""},
-		{"a step up yesterday", fortnight(func(day, _ int) bool { return day == 13 }), "2079m CPURisk", "", ""},
+		{"one bad afternoon", fortnight(func(day, m int) bool { return day == 13 && m < 240 }), "262m OneOffBurst", "", ""},
+		{"a step up that still lasts", fortnight(func(day, m int) bool { return day == 13 && m >= 1200 }), "2077m OngoingBurst", "", ""},
+		{"a step up yesterday", fortnight(func(day, _ int) bool { return day == 13 }), "2080m CPURisk", "", ""},
 		{"a job's start-up is its work", job(3), "1040m CPURisk", "560Mi MemoryPeak", ""},
 		{"a service's is not", newScene("2/1Gi", "4/").steady(0.5, 500).with(func(s *scene) {
 			for m := range 600 {
@@ -215,6 +215,20 @@ func TestASteadyWorkloadGivesNoNewDiffForWeeks(t *testing.T) {
 	}
 	if len(revisions) != 1 {
 		t.Errorf("four weeks gave %d revisions", len(revisions))
+	}
+}
+
+func TestTheHourOfTheRunDoesNotMoveTheRequest(t *testing.T) {
+	for _, minutes := range []int{25, 30, 35} { // a nightly batch, close to 2% of the day
+		in := fortnight(func(_, m int) bool { return m < minutes }).input()
+		whole, requests := in.History, map[string]bool{}
+		for end := whole.Window.To - 24; end < whole.Window.To; end++ {
+			in.History = whole.Within(usage.Span{From: end - 8*24, To: end})
+			requests[brief(Requests(in)[0].CPU.Resource)] = true
+		}
+		if len(requests) != 1 {
+			t.Errorf("%d minutes a night give %v", minutes, requests)
+		}
 	}
 }
 

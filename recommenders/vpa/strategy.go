@@ -32,8 +32,7 @@ func (e *estimate) atLeast(want, least float64, rule advice.Reason, format strin
 
 // The balanced strategy's constants. docs/requests.md has the scores that they were chosen by.
 const (
-	balancedHalfLife = 2 * day
-	cpuMargin        = 0.04
+	cpuMargin = 0.04
 	// A burst is use above what the median day needed, and above burstHeight times the level that is exceeded
 	// burstRarity times as often as the risk.
 	burstHeight = 1.25
@@ -90,7 +89,7 @@ func balancedCPU(s series, risk float64) estimate {
 	if s.job { // a run of last week says as much as yesterday's
 		return atRisk(whole, risk, "Usage")
 	}
-	recent := s.cpuUse(balancedHalfLife)
+	recent := s.recentCPUUse()
 	e := atRisk(recent, risk, "Recent usage")
 	days := s.dailyLevels(risk)
 	usual := max(burstHeight*recent.exceeded(max(risk, min(burstRarity*risk, 0.5))), days[(len(days)-1)/2].level)
