@@ -20,7 +20,7 @@ func BenchmarkBothPlans(b *testing.B) {
 	var tenth float64
 	for _, nodes := range []int{500, 5000} {
 		b.Run(fmt.Sprint(nodes, " nodes"), func(b *testing.B) {
-			in := largeScene(nodes).input()
+			in := largeScene(nodes, 1).input()
 			runtime.GC()
 			input, peak := heapMiB(), watchHeap()
 			for b.Loop() {
@@ -63,8 +63,8 @@ func watchHeap() (peak func() float64) {
 }
 
 // largeScene has 30 pods a node, in ten pools and three zones, about half full.
-func largeScene(nodes int) *scene {
-	g := &generator{scene: newScene(), Rand: rand.New(rand.NewPCG(1, 7))}
+func largeScene(nodes int, seed uint64) *scene {
+	g := &generator{scene: newScene(), Rand: rand.New(rand.NewPCG(seed, 7))}
 	agents := []*app{g.run("logs", "100m"), g.run("metrics", "100m")}
 	for i := range nodes {
 		n := g.addNode(fmt.Sprintf("node-%04d", i), fmt.Sprint("pool-", i%10), []int{32, 32, 16, 64, 32}[i%5])

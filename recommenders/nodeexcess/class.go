@@ -59,7 +59,8 @@ type resource struct {
 	usable []int64
 }
 
-type family struct{ pods []*pod }
+// family is where each of a workload's pods is.
+type family struct{ nodes []int32 }
 
 func (m *model) resource(name corev1.ResourceName) *resource {
 	return remember(m.resources, name, func() *resource {
@@ -98,10 +99,11 @@ func (m *model) newClass(object *corev1.Pod, workload *cluster.Workload) *class 
 	if workload != nil {
 		c.owner, changes = workload.Kind+" "+workload.Namespace+"/"+workload.Name, m.changes[workload.Key].Containers
 	}
-	requests := cluster.PodRequests(withDefaultRequests(object))
+	complete := withDefaultRequests(object)
+	requests := cluster.PodRequests(complete)
 	c.load = loadOf(requests)
 	if len(changes) > 0 {
-		requests = cluster.PodRequests(withChanges(withDefaultRequests(object), changes))
+		requests = cluster.PodRequests(withChanges(complete, changes))
 		c.load, c.grown = loadOf(requests), c.load.atLeast(loadOf(requests)) != c.load
 	}
 	c.size = c.load.share(m.averageNode)
@@ -183,6 +185,10 @@ func (c *class) requests() string {
 
 // withDefaultRequests takes a limit for a missing request, as the API server does for pods but not for templates.
 func withDefaultRequests(pod *corev1.Pod) *corev1.Pod {
+	limited := func(c corev1.Container) bool { return len(c.Resources.Limits) > 0 }
+	if !slices.ContainsFunc(pod.Spec.Containers, limited) && !slices.ContainsFunc(pod.Spec.InitContainers, limited) {
+		return pod
+	}
 	return withRequests(pod, func(c *corev1.Container, requests corev1.ResourceList) {
 		for name, limit := range c.Resources.Limits {
 			if _, set := requests[name]; !set {

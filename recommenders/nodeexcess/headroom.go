@@ -18,10 +18,11 @@ type ledger struct {
 	// These are by pool.
 	allocatable   []load
 	staying, lost []int
-	// displaced is by region: how many pods the removals move.
+	// displaced is by region: how many of the removed units send pods there.
 	displaced []int
 	// books is by peak.
-	books []book
+	books   []book
+	entries map[*unit][]entry
 	// waived is a pool whose minimum is set aside, to see what it costs.
 	waived *pool
 	room   []float64
@@ -34,6 +35,14 @@ type book struct {
 	absent            map[*pod]bool
 }
 
+// entry is the requests, by peak, of those of a unit's pods that go to one region, or that end with their node.
+type entry struct {
+	region int
+	loads  []load
+}
+
+const ending = -1
+
 // shortage is a pool that a set of removals leaves too small.
 type shortage struct {
 	pool           *pool
@@ -45,7 +54,10 @@ type shortage struct {
 
 func newLedger(m *model) *ledger {
 	pools := len(m.pools)
-	l := &ledger{model: m, regionAt: map[*region]int{}, allocatable: make([]load, pools), staying: make([]int, pools), lost: make([]int, pools), room: make([]float64, pools)}
+	l := &ledger{
+		model: m, regionAt: map[*region]int{}, entries: map[*unit][]entry{},
+		allocatable: make([]load, pools), staying: make([]int, pools), lost: make([]int, pools), room: make([]float64, pools),
+	}
 	for _, c := range m.classes {
 		if c.reach != nil {
 			l.regionAt[c.reach.region], l.regionAt[c.untied.region] = 0, 0
@@ -98,22 +110,36 @@ func (l *ledger) post(units []*unit, sign int) {
 		in := u.pool.index
 		l.allocatable[in] = l.allocatable[in].plus(u.allocatable.times(int64(-sign)))
 		l.staying[in], l.lost[in] = l.staying[in]-sign*len(u.nodes), l.lost[in]+sign
-		for _, p := range u.pods {
-			to := -1
-			if p.moves {
-				to = l.regionAt[p.reach.region]
-				l.displaced[to] += sign
+		for _, e := range remember(l.entries, u, func() []entry { return l.entriesOf(u) }) {
+			if e.region != ending {
+				l.displaced[e.region] += sign
 			}
-			for _, b := range l.books {
-				if len(b.absent) > 0 && b.absent[p] {
-					continue
-				}
-				if b.settled[in] = b.settled[in].plus(p.load.times(int64(-sign))); p.moves {
-					b.homeless[to] = b.homeless[to].plus(p.load.times(int64(sign)))
+			for i, b := range l.books {
+				if b.settled[in] = b.settled[in].plus(e.loads[i].times(int64(-sign))); e.region != ending {
+					b.homeless[e.region] = b.homeless[e.region].plus(e.loads[i].times(int64(sign)))
 				}
 			}
 		}
 	}
+}
+
+func (l *ledger) entriesOf(u *unit) (entries []entry) {
+	for _, p := range u.pods {
+		to := ending
+		if p.moves {
+			to = l.regionAt[p.reach.region]
+		}
+		at := slices.IndexFunc(entries, func(e entry) bool { return e.region == to })
+		if at < 0 {
+			at, entries = len(entries), append(entries, entry{to, make([]load, len(l.books))})
+		}
+		for i, b := range l.books {
+			if !b.absent[p] {
+				entries[at].loads[i] = entries[at].loads[i].plus(p.load)
+			}
+		}
+	}
+	return entries
 }
 
 // admit books a unit as gone unless that leaves a shortage.

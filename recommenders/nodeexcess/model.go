@@ -85,7 +85,7 @@ func newModel(f *fleet, rightsized bool) *model {
 func (m *model) newPod(c *class) *pod {
 	p := &pod{class: c, node: nowhere, moves: c.reach != nil}
 	if c.family != nil {
-		c.family.pods = append(c.family.pods, p)
+		p.sibling, c.family.nodes = int32(len(c.family.nodes)), append(c.family.nodes, nowhere)
 	}
 	return p
 }

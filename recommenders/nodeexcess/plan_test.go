@@ -313,7 +313,7 @@ func TestSameInputSameOutput(t *testing.T) {
 
 // TestLargeClusterPlans covers the search with few rehearsals, by putting its plan through more.
 func TestLargeClusterPlans(t *testing.T) {
-	s := largeScene(200)
+	s := largeScene(200, 1)
 	s.settings.MaxParallelDrains = 5
 	p := newPlanner(newModel(newFleet(s.input()), false))
 	best := p.search()

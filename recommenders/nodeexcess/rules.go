@@ -38,6 +38,14 @@ type counter struct {
 
 func (c *counter) at(node int) int32 { return c.pods.of(c.topology.domain[node]) }
 
+// counts reports whether the pods of a node are counted.
+func (c *counter) counts(node int, status status) bool {
+	if c.scope != nil {
+		return c.scope.includes(node, status)
+	}
+	return status != gone && c.topology.domain[node] != noDomain
+}
+
 // scope is the nodes that take part in a topology spread.
 type scope struct {
 	topology *topology

@@ -139,14 +139,14 @@ func (s *scheduler) best(c *class) int {
 // measureCrowding scores the feasible nodes by the default spread constraints, which allow a skew of
 // 3 over nodes and 5 over zones. It returns the worst score, or zero when they do not apply.
 func (s *scheduler) measureCrowding(c *class) (worst float64) {
-	if c.family == nil || len(c.family.pods) < 2 {
+	if c.family == nil || len(c.family.nodes) < 2 {
 		return 0
 	}
 	count := func(by int32) {
-		for _, sibling := range c.family.pods {
-			if sibling.node != nowhere {
-				s.onNode[sibling.node] += by
-				if zone := s.zones.domain[sibling.node]; zone != noDomain {
+		for _, node := range c.family.nodes {
+			if node != nowhere {
+				s.onNode[node] += by
+				if zone := s.zones.domain[node]; zone != noDomain {
 					s.inZone[zone] += by
 				}
 			}

@@ -11,6 +11,8 @@ const (
 	// proofWork is for the rehearsals of one plan, and searchWork for finding a better one.
 	proofWork  = 20_000_000
 	searchWork = 40_000_000
+	// largeProofWork is for a cluster on which proofWork is not thorough. It has no search to pay for.
+	largeProofWork = 80_000_000
 
 	mostRehearsals = 500
 	// Below thoroughRehearsals a rare failure could go unseen, so each moved pod must have nodes to spare.
@@ -74,8 +76,8 @@ func newPlanner(m *model) *planner {
 		pods += len(at.arriving) / 2 // they come in every other rehearsal
 	}
 	each := max(1, pods*(podWork+min(m.targets.size(), fullSample)))
-	if p.rehearsals = min(max(proofWork/each, harshStyles), mostRehearsals); !p.thorough() {
-		p.sample = smallSample
+	if p.rehearsals = min(proofWork/each, mostRehearsals); !p.thorough() {
+		p.rehearsals, p.sample = min(max(largeProofWork/each, harshStyles), thoroughRehearsals-1), smallSample
 	}
 	p.probe(p.spare())
 	p.ledger, p.units, p.work = newLedger(m), m.candidates(), 0
@@ -195,7 +197,7 @@ func (p *planner) prove(proposal, ranked plan) plan {
 	for number, seed, passed := 0, 0, 0; passed < p.rehearsals && len(proposal) > 0; seed++ {
 		how := p.style(seed)
 		if !p.thorough() {
-			how = p.harshStyle(number, seed) // the one that failed comes again
+			how = p.sparingStyle(number%p.rehearsals, seed) // the one that failed comes again
 		}
 		failures := p.rehearse(waves, how, false)
 		switch {

@@ -19,6 +19,8 @@ type pod struct {
 	node int
 	// moves is false for a pod that ends with its node.
 	moves bool
+	// sibling is its place in its family, and undone the last undo that dealt with it.
+	sibling, undone int32
 }
 
 // state is where the pods are during a rehearsal. Every change can be undone.
@@ -31,6 +33,7 @@ type state struct {
 	scored  []load
 	scopes  []*scope
 	journal []change
+	undos   int32
 }
 
 // change is what a pod's node was, or without a pod, what a node's status was.
@@ -56,11 +59,17 @@ func (c *class) scoredLoad() load {
 // mark is a point to which undo can return.
 func (s *state) mark() int { return len(s.journal) }
 
+// undo sends each pod straight to where it was first, however often it has moved since.
 func (s *state) undo(mark int) {
-	for _, c := range slices.Backward(s.journal[mark:]) {
-		if c.pod != nil {
+	s.undos++
+	for _, c := range s.journal[mark:] {
+		if c.pod != nil && c.pod.undone != s.undos {
+			c.pod.undone = s.undos
 			s.put(c.pod, c.node)
-		} else {
+		}
+	}
+	for _, c := range slices.Backward(s.journal[mark:]) {
+		if c.pod == nil {
 			s.turn(c.node, c.status)
 		}
 	}
@@ -86,6 +95,9 @@ func (s *state) put(p *pod, node int) {
 		i := slices.Index(s.pods[p.node], p)
 		s.pods[p.node] = slices.Delete(s.pods[p.node], i, i+1)
 	}
+	if p.family != nil {
+		p.family.nodes[p.sibling] = int32(node)
+	}
 	if p.node = node; node != nowhere {
 		s.occupy(p, 1)
 		s.pods[node] = append(s.pods[node], p)
@@ -97,34 +109,32 @@ func (s *state) occupy(p *pod, sign int64) {
 		n.resource.free[p.node] -= sign * n.amount
 	}
 	s.scored[p.node] = s.scored[p.node].plus(p.scoredLoad().times(sign))
-	s.count(p, int32(sign))
-}
-
-func (s *state) count(p *pod, by int32) {
-	status := s.status[p.node]
 	for _, c := range p.countedIn {
-		if domain := c.topology.domain[p.node]; domain != noDomain && status != gone && (c.scope == nil || c.scope.includes(p.node, status)) {
-			c.pods.add(domain, by)
+		if c.counts(p.node, s.status[p.node]) {
+			c.pods.add(c.topology.domain[p.node], int32(sign))
 		}
 	}
 }
 
 func (s *state) turn(node int, to status) {
-	s.countNode(node, -1)
-	s.status[node] = to
-	s.countNode(node, 1)
-	if s.accepting.remove(node); to == open {
-		s.accepting.add(node)
+	from := s.status[node]
+	recount := func(t *tally, in *topology, before, after bool) {
+		if after && !before {
+			t.add(in.domain[node], 1)
+		} else if before && !after {
+			t.add(in.domain[node], -1)
+		}
 	}
-}
-
-func (s *state) countNode(node int, by int32) {
 	for _, p := range s.pods[node] {
-		s.count(p, by)
+		for _, c := range p.countedIn {
+			recount(&c.pods, c.topology, c.counts(node, from), c.counts(node, to))
+		}
 	}
 	for _, within := range s.scopes {
-		if within.includes(node, s.status[node]) {
-			within.present.add(within.topology.domain[node], by)
-		}
+		recount(&within.present, within.topology, within.includes(node, from), within.includes(node, to))
+	}
+	s.status[node] = to
+	if s.accepting.remove(node); to == open {
+		s.accepting.add(node)
 	}
 }

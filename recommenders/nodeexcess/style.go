@@ -50,9 +50,13 @@ func (m *model) style(number int) style {
 	return s
 }
 
-// harshStyle is for a cluster that allows only a few rehearsals. Any harshStyles in a row have every peak between them.
-func (m *model) harshStyle(number, seed int) style {
-	turn := number % harshStyles
+// sparingStyle is for a cluster that allows only a few rehearsals. The first harshStyles have every peak between them.
+func (m *model) sparingStyle(turn, seed int) style {
+	if turn >= harshStyles {
+		s := m.style(turn)
+		s.seed, s.spare = uint64(seed), 1
+		return s
+	}
 	s := style{
 		seed: uint64(seed), order: []order{hardestLast, smallestFirst, hardestLast, anyOrder}[turn], noise: []float64{2, 2, 2, 20}[turn],
 		cordonAll: turn == 1, oneByOne: turn == 3, spare: spareInProof, after: slices.Clone(m.bursts),
