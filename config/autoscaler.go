@@ -39,6 +39,8 @@ type Autoscaler struct {
 	Growth float64 `json:"growth"`
 	// SharedMemory says that the pods divide a fixed amount of memory among them, as a sharded cache does.
 	SharedMemory bool `json:"sharedMemory"`
+	// OwnMemory trusts that no pod takes over the memory of one that goes, although the history cannot show it.
+	OwnMemory bool `json:"ownMemory"`
 	// MultiCore trusts a container to use more than one core, although it has never been seen to.
 	MultiCore bool `json:"multiCore"`
 
@@ -59,7 +61,7 @@ type Autoscaler struct {
 func defaultAutoscaler() Autoscaler {
 	return Autoscaler{
 		Enabled: true, Strategy: Replay, Output: PlainHPA,
-		MinReplicas: 2, MaxTarget: 85, Overload: 0.001, Growth: 1.5,
+		MinReplicas: 2, MaxTarget: 85, Overload: 0.001, Growth: 2,
 		MinPeakCores: 1, MinFluctuation: 1.5, ReferenceHPA: true,
 		Startup: Duration(time.Minute), Tolerance: 0.1, DownscaleStabilization: Duration(5 * time.Minute),
 	}
@@ -69,6 +71,7 @@ func (a Autoscaler) validate(p *problems) {
 	p.require(a.Strategy == Replay || a.Strategy == Crane,
 		"autoscaler.strategy (--autoscaler-strategy) is %q: choose replay or crane", a.Strategy)
 	p.require(a.Output == PlainHPA || a.Output == EffectiveHPA, "autoscaler.output is %q: choose hpa or effective", a.Output)
+	p.require(!a.SharedMemory || !a.OwnMemory, "autoscaler.sharedMemory and autoscaler.ownMemory are both true: choose one")
 	p.within("autoscaler.minReplicas", float64(a.MinReplicas), 1, 1000)
 	p.within("autoscaler.maxTarget", float64(a.MaxTarget), 10, 100)
 	p.within("autoscaler.overload", a.Overload, 0, 0.1)

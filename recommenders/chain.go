@@ -49,7 +49,7 @@ func (c *Chain) Workload(w *cluster.Workload, history usage.History, previous *a
 		result.Revision = &revision
 	}
 	result.Reserved = c.surroundings.Reserved(w, result.Containers)
-	price(&result, history, scaling.PodHours, c.settings.Prices, c.now)
+	price(&result, observedHours(w, history, c.now), scaling.PodHours, c.settings.Prices)
 
 	var regressions []advice.Finding
 	result.Outcome, regressions = outcome.Track(outcome.Input{
@@ -69,7 +69,7 @@ func (c *Chain) Withhold(w *cluster.Workload, history usage.History, previous *a
 	}
 	result.Autoscaler = advice.Autoscaler{Action: advice.None, Reason: why.Reason, Message: why.Message}
 	result.Reserved = c.surroundings.Reserved(w, result.Containers)
-	price(&result, history, nil, c.settings.Prices, c.now)
+	price(&result, observedHours(w, history, c.now), nil, c.settings.Prices)
 	return result
 }
 

@@ -83,6 +83,8 @@ type AutoscalerSettings struct {
 	Triggers []TriggerTarget `json:"triggers,omitempty"`
 	// Prediction asks an EffectiveHorizontalPodAutoscaler to scale ahead of a cycle.
 	Prediction bool `json:"prediction,omitempty"`
+	// Preview has a new EffectiveHorizontalPodAutoscaler only watch, because another autoscaler sets the count.
+	Preview bool `json:"preview,omitempty"`
 }
 
 // TriggerTarget is the utilisation target of one of a ScaledObject's triggers.

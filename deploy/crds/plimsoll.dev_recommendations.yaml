@@ -659,6 +659,10 @@ spec:
                             description: Prediction asks an EffectiveHorizontalPodAutoscaler
                               to scale ahead of a cycle.
                             type: boolean
+                          preview:
+                            description: Preview has a new EffectiveHorizontalPodAutoscaler
+                              only watch, because another autoscaler sets the count.
+                            type: boolean
                           triggers:
                             description: Triggers is the utilisation targets of a
                               ScaledObject, which has no metrics.
@@ -1192,6 +1196,10 @@ spec:
                           prediction:
                             description: Prediction asks an EffectiveHorizontalPodAutoscaler
                               to scale ahead of a cycle.
+                            type: boolean
+                          preview:
+                            description: Preview has a new EffectiveHorizontalPodAutoscaler
+                              only watch, because another autoscaler sets the count.
                             type: boolean
                           triggers:
                             description: Triggers is the utilisation targets of a

@@ -47,16 +47,18 @@ const (
 
 // Findings about an autoscaler. SeveralAutoscalers and MissingCPURequest are findings too.
 const (
-	PinnedAtMaximum    Reason = "PinnedAtMaximum"
-	UnseenMetrics      Reason = "UnseenMetrics"
-	UntestedPodLoad    Reason = "UntestedPodLoad"
-	TargetNearLimit    Reason = "TargetNearLimit"
-	FixedCountCheaper  Reason = "FixedCountCheaper"
-	StartupMayScale    Reason = "StartupMayScale"
-	MemoryTargetMoved  Reason = "MemoryTargetMoved"
-	ScaleAhead         Reason = "ScaleAhead"
-	PreviewAutoscaler  Reason = "PreviewAutoscaler"
-	ShortDemandHistory Reason = "ShortDemandHistory"
+	PinnedAtMaximum      Reason = "PinnedAtMaximum"
+	MissingMemoryRequest Reason = "MissingMemoryRequest"
+	MemoryHoldsMinimum   Reason = "MemoryHoldsMinimum"
+	UnseenMetrics        Reason = "UnseenMetrics"
+	UntestedPodLoad      Reason = "UntestedPodLoad"
+	TargetNearLimit      Reason = "TargetNearLimit"
+	FixedCountCheaper    Reason = "FixedCountCheaper"
+	StartupMayScale      Reason = "StartupMayScale"
+	MemoryTargetMoved    Reason = "MemoryTargetMoved"
+	ScaleAhead           Reason = "ScaleAhead"
+	PreviewAutoscaler    Reason = "PreviewAutoscaler"
+	ShortDemandHistory   Reason = "ShortDemandHistory"
 )
 
 // Rules for a request that the autoscaler's advice sets.

@@ -19,11 +19,14 @@ import (
 func (s *study) advise(out *Result, presentTrack track) {
 	var c choice
 	var reason advice.Reason
-	s.bounds = s.findBounds()
-	if s.Settings.Strategy == config.Crane {
+	s.bounds, s.heldByMemory = s.findBounds(), s.podsHeldByMemoryMetrics()
+	switch {
+	case s.countIsFixed():
+		c = s.resize()
+	case s.Settings.Strategy == config.Crane:
 		c, reason = s.followFormulas()
 		s.keepMemory(out.Containers)
-	} else {
+	default:
 		c, reason = s.tune(presentTrack)
 	}
 	switch {
@@ -48,24 +51,14 @@ func (s *study) advise(out *Result, presentTrack track) {
 	}
 	result := s.judge(tr, c.plan)
 	a.Message = s.explain(a, s.judge(presentTrack, s.present), result, c.plan)
-	a.Cycle = s.describeCycle(c.plan, result)
-	out.Findings = append(out.Findings, s.planFindings(c.plan, out)...)
-}
-
-// followMemory is all that can be done for an autoscaler without a CPU target: a memory target moves with its request.
-func (s *study) followMemory(out *Result, why *refusal) {
-	a := &out.Autoscaler
-	for i := range out.Containers {
-		if c := &out.Containers[i]; s.active.watchesRequest(corev1.ResourceCPU, c.Name) {
-			hold(&c.CPU.Resource, why.reason, fmt.Sprintf("Kept: %s scales on this request.", s.active))
+	if s.countIsFixed() {
+		why := s.notOptedIn()
+		if a.Message += " " + why.message; a.Action == advice.None {
+			a.Reason, a.Message = why.reason, why.message
 		}
 	}
-	s.setSettings(a, s.present, out.Containers)
-	a.Reason, a.Message = why.reason, why.message
-	if a.Action != advice.None {
-		a.Reason, a.Message = advice.FollowsRequest, fmt.Sprintf("The memory target of %s moves with the memory request.", s.active)
-	}
-	out.Findings = append(out.Findings, s.memoryTargetFindings(out.Containers)...)
+	a.Cycle = s.describeCycle(c.plan, result)
+	out.Findings = append(out.Findings, s.planFindings(c.plan, out)...)
 }
 
 // keepMemory stops memory requests from shrinking: Crane's minimum grows as they do, and the two would spiral.
@@ -111,6 +104,7 @@ func (s *study) setSettings(a *advice.Autoscaler, p plan, containers []advice.Co
 			return
 		}
 	}
+	change.To.Preview = s.scaler.preview && !s.scaler.exists
 	if s.scaler.object.Kind == kindEffectiveHPA && s.Settings.Output == config.EffectiveHPA {
 		// A gap in the samples hides a cycle for two days, which is no reason for a new revision.
 		advised := s.Previous != nil && s.Previous.Autoscaler.Change != nil && s.Previous.Autoscaler.Change.To.Prediction
@@ -183,7 +177,7 @@ func (s *study) explain(a *advice.Autoscaler, present, proposed outcome, p plan)
 			s.scaler, days, before, plural(present.overloaded, "overloaded minute"))
 	}
 	cause := map[advice.Reason]string{
-		advice.DemandVaries:       "Demand varies through the day",
+		advice.DemandVaries:       "Demand varies through the day or the week",
 		advice.Overloaded:         "Demand exceeds the ready pods' requests too often",
 		advice.Overprovisioned:    "The present settings reserve more CPU than demand needs",
 		advice.BelowFloor:         "The present minimum is below the floor for availability and disruption budgets",

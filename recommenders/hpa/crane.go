@@ -77,7 +77,7 @@ func (s *study) followFormulas() (choice, advice.Reason) {
 	var percent int
 	p.min, p.max, percent = craneFormulas(in)
 	p.target = s.spell(min(percent, s.Settings.MaxTarget), p.requests)
-	if p.min = max(p.min, s.floor(s.present.min)); s.scaler.sleeps() {
+	if p.min = max(p.min, s.floor(s.fewestToday())); s.scaler.sleeps() {
 		p.min = 1
 	}
 	p.max = max(p.max, p.min)

@@ -62,7 +62,8 @@ func TestCraneFormulasOnWorkedCases(t *testing.T) {
 				t.Errorf("P95 is %v, want %v", p95, c.p95)
 			}
 			var refused advice.Reason
-			if why, _ := gate(use, slices.Max(append(c.forecast, 0)), config.Default().Autoscaler, 1); why != nil {
+			next := &cycle{forecast: []float64{slices.Max(append(c.forecast, 0)) / 1000}}
+			if why, _ := gate(use, next, config.Default().Autoscaler, 1); why != nil {
 				refused = why.reason
 			}
 			if refused != c.refused {

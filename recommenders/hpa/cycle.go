@@ -208,6 +208,16 @@ func (c *cycle) minutes() int { return len(c.forecast) * binMinutes }
 // peak is in millicores.
 func (c *cycle) peak() float64 { return floats.Max(c.forecast) * 1000 }
 
+// weeklySwing is the busiest hours of a weekly cycle over its quietest, which medians by the hour of the day hide.
+// It leaves out two hours at either end, where the forecast overshoots a step. A daily cycle has none.
+func (c *cycle) weeklySwing() float64 {
+	if len(c.forecast) != binsPerWeek {
+		return 1
+	}
+	sorted := slices.Sorted(slices.Values(c.forecast))
+	return sorted[binsPerWeek-1-2*binsPerHour] / max(sorted[2*binsPerHour], quietMillicores/1000.0)
+}
+
 // series is a share of the forecast, with straight lines between the bins.
 func (c *cycle) series(share float64) series {
 	s := make(series, 0, c.minutes())

@@ -32,7 +32,11 @@ func (s *study) presentFindings() (found []advice.Finding) {
 		found = append(found, advice.Findingf(advice.Risk, advice.MissingCPURequest,
 			"%s cannot scale on CPU, because container %s has no CPU request.", s.active, name))
 	}
-	if minutes := s.minutesPinned(); minutes >= pinnedMinutes && float64(minutes) >= pinnedShare*float64(s.demand.known) {
+	if name := s.lackingMemory(); name != "" {
+		found = append(found, advice.Findingf(advice.Risk, advice.MissingMemoryRequest,
+			"%s cannot scale on memory, or scale in at all, because container %s has no memory request.", s.active, name))
+	}
+	if minutes := s.minutesPinned(); s.oftenPinned(minutes) {
 		found = append(found, advice.Findingf(advice.Risk, advice.PinnedAtMaximum,
 			"%s was at its maximum of %s for %.0f%% of the time, and could not have answered more demand.",
 			s.active, plural(s.active.max, "pod"), 100*float64(minutes)/float64(s.demand.known)))
@@ -42,10 +46,14 @@ func (s *study) presentFindings() (found []advice.Finding) {
 	}
 	if unseen := s.active.unseen(); len(unseen) > 0 {
 		found = append(found, advice.Findingf(advice.Caution, advice.UnseenMetrics,
-			"%s also scales on %s, which the replay cannot see: it may run more pods than the replay shows.",
+			"%s scales on %s, which the replay cannot see: it may run more pods than the replay shows.",
 			s.active, strings.Join(unseen, ", ")))
 	}
 	return found
+}
+
+func (s *study) oftenPinned(minutes int) bool {
+	return minutes >= pinnedMinutes && float64(minutes) >= pinnedShare*float64(s.demand.known)
 }
 
 // minutesPinned counts those at the maximum that CPU, or a metric that cannot be seen, accounts for.
@@ -95,11 +103,16 @@ func (s *study) planFindings(p plan, out *Result) (found []advice.Finding) {
 		found = append(found, advice.Findingf(advice.Caution, advice.PreviewAutoscaler,
 			"%s takes over only with the scaleStrategy Auto, and once any other autoscaler of the workload is deleted.", s.scaler))
 	}
-	if s.demand.span() < 7*minutesPerDay-minutesPerDay/2 && p.min < s.present.min {
-		found = append(found, advice.Findingf(advice.Caution, advice.ShortDemandHistory,
-			"The history of %s %s is under a week, so the replay may have missed its busiest day.", s.Workload.Kind, s.Workload.Name))
+	return slices.Concat(found, s.shortHistoryFindings(p), s.fixedCountFindings(out.Autoscaler.Proposed), s.loadFindings(p),
+		s.memoryFloorFindings(p), s.memoryTargetFindings(out.Containers))
+}
+
+func (s *study) shortHistoryFindings(p plan) []advice.Finding {
+	if s.demand.span() >= 7*minutesPerDay-minutesPerDay/2 || p.min >= s.present.min {
+		return nil
 	}
-	return slices.Concat(found, s.fixedCountFindings(out.Autoscaler.Proposed), s.loadFindings(p), s.memoryTargetFindings(out.Containers))
+	return []advice.Finding{advice.Findingf(advice.Caution, advice.ShortDemandHistory,
+		"The history of %s %s is under a week, so it may lack the busiest day.", s.Workload.Kind, s.Workload.Name)}
 }
 
 // fixedCountFindings owns up when a new autoscaler buys safety and not savings: per-pod advice accepts more overload.
@@ -121,19 +134,25 @@ func (s *study) fixedCountFindings(proposed *advice.Replay) []advice.Finding {
 		plural(other.OverloadedMinutes, "overloaded minute"), proposed.OverloadedMinutes)}
 }
 
-// loadFindings is about what a plan asks of each pod's busiest container.
-func (s *study) loadFindings(p plan) (found []advice.Finding) {
-	main := s.Containers[s.demand.main]
-	load := min(s.loadAtTarget(p), s.demand.peak/float64(p.min)) * s.demand.shares[s.demand.main]
-	if seen := main.CPU.Max; seen != nil && load > untestedFactor*float64(seen.Milli()) {
-		found = append(found, advice.Findingf(advice.Caution, advice.UntestedPodLoad,
-			"Container %s would use about %s of CPU in each pod, and has never used over %s: check that its worker and connection pools allow it.",
-			main.Name, millis(tidy(load)), millis(int(seen.Milli()))))
+// untestedLoadFindings takes the total demand on each pod.
+func (s *study) untestedLoadFindings(podLoad float64) []advice.Finding {
+	main, load := s.Containers[s.demand.main], podLoad*s.demand.shares[s.demand.main]
+	if main.CPU.Max == nil || load <= untestedFactor*float64(main.CPU.Max.Milli()) || load < smallestRequest {
+		return nil
 	}
+	return []advice.Finding{advice.Findingf(advice.Caution, advice.UntestedPodLoad,
+		"Container %s would use about %s of CPU in each pod, and has never used over %s: check that its worker and connection pools allow it.",
+		main.Name, millis(tidy(load)), millis(int(main.CPU.Max.Milli())))}
+}
+
+// loadFindings is about what a plan asks of each pod's busiest container.
+func (s *study) loadFindings(p plan) []advice.Finding {
+	podLoad := min(s.loadAtTarget(p), s.demand.peak/float64(p.min))
+	main, load, found := s.Containers[s.demand.main], podLoad*s.demand.shares[s.demand.main], s.untestedLoadFindings(podLoad)
 	request := p.requests[s.demand.main]
 	if limit := main.CPU.Limit; limit != nil && request > 0 && int(limit.Milli()) >= request && load > s.highestLoad()*s.demand.shares[s.demand.main] {
 		if s.limitFollows(s.demand.main) {
-			limit = new(usage.Millicores(request).Cores())
+			limit = new(*limit * usage.Cores(request) / usage.Cores(max(1, s.present.requests[s.demand.main])))
 		}
 		if share := load / float64(limit.Milli()); share > nearLimit {
 			found = append(found, advice.Findingf(advice.Caution, advice.TargetNearLimit,
@@ -146,20 +165,6 @@ func (s *study) loadFindings(p plan) (found []advice.Finding) {
 		found = append(found, advice.Findingf(advice.Caution, advice.StartupMayScale,
 			"Container %s uses up to %s of CPU as it starts, on a request of %s: keep it unready until then, or each start will add pods.",
 			main.Name, millis(int(spike.Milli())), millis(request)))
-	}
-	return found
-}
-
-func (s *study) memoryTargetFindings(containers []advice.Container) (found []advice.Finding) {
-	for _, r := range s.scaler.readings(corev1.ResourceMemory) {
-		if moved := s.memoryTarget(r, containers); r.percent > 0 && moved != r.percent {
-			severity, warning := advice.Note, ""
-			if moved > 100 {
-				severity, warning = advice.Caution, " That is above the request: a memory limit below it would be reached first."
-			}
-			found = append(found, advice.Findingf(severity, advice.MemoryTargetMoved,
-				"The memory target of %s goes from %d%% to %d%%, which is the same use under the new request.%s", s.scaler, r.percent, moved, warning))
-		}
 	}
 	return found
 }

@@ -1,6 +1,7 @@
 package hpa
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,7 +15,11 @@ const peakMargin = 1.2
 // fixCount advises a count for flat demand. Pods keep their size at most: fewer of them take over the requests
 // that per-pod usage suggests for all of today's.
 func (s *study) fixCount(out *Result) {
+	s.bounds = s.findBounds()
 	pods := s.count()
+	if s.podsForAllMemory() >= pods-1 && pods-s.podsForCPU() >= 2 && !s.sharesMemory() && !s.Settings.OwnMemory {
+		out.Findings = append(out.Findings, memoryHolds(pods))
+	}
 	p := plan{requests: slices.Clone(s.present.requests), min: pods, max: pods}
 	for i := range p.requests {
 		if s.fixedSize(i) {
@@ -31,18 +36,23 @@ func (s *study) fixCount(out *Result) {
 	if pods != s.present.min {
 		out.Autoscaler.Message += fmt.Sprintf(" %s carry it, in place of %d.", plural(pods, "pod"), s.present.min)
 		s.setPods(out, tr, nil)
+		out.Findings = slices.Concat(out.Findings, s.shortHistoryFindings(p), s.untestedLoadFindings(s.demand.peak/float64(pods)))
 	}
 }
 
 // count is the fewest pods of today's size that carry the peak and hold the memory. Flat demand cannot show what
 // memory follows load, so all of it is taken to. A small gain is not worth the availability that it costs.
 func (s *study) count() int {
-	now, capacity := s.present.min, float64(s.capacity(s.present.requests))
-	if capacity == 0 || s.demand.usualPods() != now {
-		return now
+	now, fewest := s.present.min, s.podsForCPU()
+	if s.Settings.OwnMemory {
+		fewest = max(fewest, roundUp(s.demand.peak/s.bounds.memoryLoad))
+	} else if forMemory := s.podsForAllMemory(); forMemory > fewest {
+		if !s.oversized() {
+			return now // every new margin of memory would be room for a few pods less, week after week
+		}
+		fewest = forMemory
 	}
-	b := s.findBounds()
-	fewest := max(s.floor(now), s.sharedMemoryFloor(), roundUp(s.demand.peak/min(capacity*b.usable, b.threadLoad, b.throttleLoad)))
+	fewest = max(fewest, s.floor(now))
 	if s.Previous != nil && valueOr(s.Previous.Replicas, now) == now {
 		earlier := valueOr(s.Previous.Autoscaler.Replicas, now)
 		if earlier >= fewest && earlier < now && earlier <= roundUp(float64(fewest)*(1+s.Threshold)) {
@@ -53,6 +63,43 @@ func (s *study) count() int {
 		return now
 	}
 	return fewest
+}
+
+// podsForCPU is the fewest of today's size that carry the peak. It is today's count where that is new.
+func (s *study) podsForCPU() int {
+	b, now, capacity := s.bounds, s.present.min, float64(s.capacity(s.present.requests))
+	if capacity == 0 || s.demand.usualPods() != now {
+		return now
+	}
+	return max(s.availabilityFloor(now), roundUp(s.demand.peak/min(capacity*b.usable, b.threadLoad, b.throttleLoad)))
+}
+
+// oversized reports whether per-pod usage lowers some request.
+func (s *study) oversized() bool {
+	for i, c := range s.Containers {
+		if s.perPod(i) < s.present.requests[i] || memoryRequest(c) < c.Memory.PresentRequest() {
+			return true
+		}
+	}
+	return false
+}
+
+// resize is for an autoscaler whose count must stay. Requests follow per-pod usage, but shrink no further than keeps
+// the pods on target: an autoscaler that wants more than its maximum sets off alerts.
+func (s *study) resize() choice {
+	c := choice{plan: s.present, why: "the count stays"}
+	c.requests, c.target = s.keptRequests(), cmp.Or(c.target, s.cpu[0].percent+s.cpu[0].milliValue)
+	for i, now := range c.requests {
+		if s.fixedSize(i) {
+			continue
+		}
+		c.requests[i] = s.perPod(i)
+		if r := s.cpu[0]; r.percent > 0 && r.covers(s.Containers[i].Name) && c.requests[i] < now {
+			onTarget := tidy(float64(c.requests[i]) * 100 / float64(min(r.percent, 100)))
+			c.requests[i] = s.steadied(i, min(now, onTarget))
+		}
+	}
+	return c
 }
 
 // sharedAmong is a container's request once fewer pods do the work.
@@ -83,10 +130,10 @@ func (s *study) guardScaledIn(out *Result) {
 		return
 	}
 	for i, now := range s.present.requests {
-		need := s.demand.byContainer[i].levels().p95 / float64(pods)
-		if !s.fixedSize(i) && s.perPod(i) < now && float64(s.perPod(i)) < need {
+		use := s.demand.byContainer[i].levels()
+		if !s.fixedSize(i) && s.perPod(i) < now && float64(s.perPod(i)*pods) < use.p95 {
 			why := fmt.Sprintf("Sized from total demand: most of the history had %d pods, and there are %d now.", usual, pods)
-			setRequest(&out.Containers[i], s.allowed(i, s.steadied(i, min(now, tidy(need*(1+s.Threshold))))), advice.TotalDemand, why)
+			setRequest(&out.Containers[i], s.allowed(i, s.steadied(i, min(now, tidy(peakMargin*use.peak/float64(pods))))), advice.TotalDemand, why)
 		}
 	}
 }

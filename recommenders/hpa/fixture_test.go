@@ -103,6 +103,22 @@ func (s *service) with(p part) *service {
 	return s
 }
 
+// holding gives the first container a steady memory.
+func (s *service) holding(mebibytes usage.Bytes) *service {
+	s.parts[0].holds = func(float64) usage.Bytes { return mebibytes * usage.MiB }
+	return s
+}
+
+func (s *service) guaranteed() *service {
+	resources := &s.Template.Spec.Containers[0].Resources
+	resources.Limits = resources.Requests.DeepCopy()
+	return s
+}
+
+func averageOf(name corev1.ResourceName, value string) autoscalingv2.MetricSpec {
+	return resourceMetric(name, "", autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: new(resource.MustParse(value))})
+}
+
 func cpuAt(percent int) autoscalingv2.MetricSpec {
 	return resourceMetric(corev1.ResourceCPU, "", utilization(percent))
 }

@@ -1,6 +1,7 @@
 package hpa
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/recommenders/advice"
 	"plimsoll.dev/plimsoll/usage"
 )
@@ -19,8 +19,6 @@ const (
 	minLoadVariation = 0.03
 	// oneThread is the most that a single-threaded process uses, in millicores. Its helpers may add a little.
 	oneThread, oneThreadAndHelpers = 1000, 1100
-	// sharedMemoryMargin is what is left above the peak when fewer pods take over all of the memory.
-	sharedMemoryMargin = 1.05
 	// heavyThrottling is a share of all CFS periods.
 	heavyThrottling = 0.1
 )
@@ -30,14 +28,30 @@ func (s *study) floor(today int) int {
 	if s.scaler.sleeps() {
 		return 1
 	}
+	return max(s.availabilityFloor(today), min(s.bounds.memoryPods, s.present.min))
+}
+
+func (s *study) availabilityFloor(today int) int {
 	floor := max(1, min(s.Settings.MinReplicas, today))
 	for _, pdb := range s.Workload.PDBs {
 		floor = max(floor, s.budgetFloor(pdb))
 	}
-	if s.Settings.SharedMemory || s.Workload.Kind == cluster.KindStatefulSet {
-		floor = max(floor, min(s.sharedMemoryFloor(), s.present.min))
-	}
 	return floor
+}
+
+// fewestToday is the present minimum, or more where the autoscaler has never gone down to it. A higher target would
+// take it there, and cost availability that the workload has had.
+func (s *study) fewestToday() int {
+	fewest := valueOr(s.Workload.Replicas, 0)
+	for _, h := range s.hours {
+		fewest = min(fewest, int(h.pods))
+	}
+	return max(fewest, s.present.min)
+}
+
+// countIsFixed reports whether an autoscaler's equal bounds hold a count that may matter to the workload.
+func (s *study) countIsFixed() bool {
+	return s.active != nil && s.present.min == s.present.max && !s.Settings.OptIn && s.needsOptIn() != ""
 }
 
 // budgetFloor is the fewest pods of which a budget lets one be evicted.
@@ -98,59 +112,36 @@ func (d *demand) podHours(history usage.History) []podHour {
 type response struct {
 	// highest is the most that was used, and highestLoad the most load.
 	highest, highestLoad float64
-	// slope is the use that a millicore more adds. It errs on the high side: where the load never varied, all of
+	// slope is the use that one more of load adds. It errs on the high side: where the load never varied, all of
 	// the use is put down to it.
 	slope float64
+	// varied is true where the load did, so that the slope is measured.
+	varied bool
 }
 
+func cpuLoad(h podHour) float64 { return h.load }
+
 // respond fits a response of one container over the hours in which measure is positive. It is false without any.
-func (s *study) respond(container string, measure func(*usage.ContainerSlice) float64) (r response, measured bool) {
+func (s *study) respond(container string, measure func(*usage.ContainerSlice) float64, load func(podHour) float64) (r response, measured bool) {
 	loads, uses := make([]float64, 0, len(s.hours)), make([]float64, 0, len(s.hours))
 	for _, h := range s.hours {
 		if c := h.slice.Container(container); c != nil {
 			if use := measure(c); use > 0 {
-				loads, uses = append(loads, h.load), append(uses, use)
-				r.highest, r.highestLoad = max(r.highest, use), max(r.highestLoad, h.load)
+				loads, uses = append(loads, load(h)), append(uses, use)
+				r.highest, r.highestLoad = max(r.highest, use), max(r.highestLoad, load(h))
 			}
 		}
 	}
-	r.slope = r.highest / max(r.highestLoad, 1)
+	r.slope = r.highest / cmp.Or(r.highestLoad, 1)
 	if n := float64(len(loads)); n >= 12 {
 		if mean, deviation := stat.MeanStdDev(loads, nil); deviation > minLoadVariation*mean {
 			variance := deviation * deviation
 			slope := stat.Covariance(loads, uses, nil) / variance
 			standardError := math.Sqrt(max(0, stat.Variance(uses, nil)/variance-slope*slope) / (n - 2))
-			r.slope = min(r.slope, max(0, slope+2*standardError))
+			r.slope, r.varied = min(r.slope, max(0, slope+2*standardError)), true
 		}
 	}
 	return r, len(loads) > 0
-}
-
-func peakMemory(c *usage.ContainerSlice) float64 { return float64(c.PeakMemory().Bytes) }
-
-// memoryRoom is the bytes that a container may hold, or zero when nothing bounds it.
-func memoryRoom(c advice.Container) float64 {
-	if c.Injected && c.Memory.Limit != nil {
-		return float64(*c.Memory.Limit)
-	}
-	return float64(memoryRequest(c))
-}
-
-// memorySafeLoad is the highest target for the load on a pod: at the top of its tolerance, some container would have
-// used half of its margin of memory. A load that the pods have carried is always safe.
-func (s *study) memorySafeLoad() float64 {
-	safe := math.Inf(1)
-	for _, c := range s.Containers {
-		r, measured := s.respond(c.Name, peakMemory)
-		switch room := memoryRoom(c); {
-		case !measured || c.Memory.OOMKills > 0:
-			return s.highestLoad()
-		case room > 0 && r.slope > 0:
-			most := r.highestLoad + (room-r.highest)/2/r.slope
-			safe = min(safe, max(r.highestLoad, most/(1+s.behavior.up.tolerance)))
-		}
-	}
-	return safe
 }
 
 func (s *study) highestLoad() (highest float64) {
@@ -159,6 +150,18 @@ func (s *study) highestLoad() (highest float64) {
 	}
 	return highest
 }
+
+func (s *study) lowestLoad() float64 {
+	lowest := math.Inf(1)
+	for _, h := range s.hours {
+		lowest = min(lowest, h.load)
+	}
+	return lowest
+}
+
+// idleSafeLoad is the least target for a smaller pod. What each pod uses at its quietest may be its own overhead, and
+// with a target within the tolerance of that, no pod that was added would ever go.
+func (s *study) idleSafeLoad() float64 { return s.lowestLoad() * (1 + 2*s.Settings.Tolerance) }
 
 // threadSafeLoad keeps the target within one core's reach for a container that has never used more. A single
 // thread that cannot reach the target would be saturated without ever making the autoscaler add a pod.
@@ -181,23 +184,4 @@ func (s *study) throttleSafeLoad() float64 {
 		return s.highestLoad()
 	}
 	return math.Inf(1)
-}
-
-// sharedMemoryFloor is the fewest pods that hold the memory if it all moves to them from those that go.
-func (s *study) sharedMemoryFloor() (floor int) {
-	for _, c := range s.Containers {
-		var total float64
-		for _, h := range s.hours {
-			if seen := h.slice.Container(c.Name); seen != nil {
-				total = max(total, peakMemory(seen)*math.Round(h.pods))
-			}
-		}
-		if total == 0 || c.Memory.OOMKills > 0 {
-			return s.present.min
-		}
-		if room := memoryRoom(c); room > 0 {
-			floor = max(floor, roundUp(total*sharedMemoryMargin/room))
-		}
-	}
-	return floor
 }

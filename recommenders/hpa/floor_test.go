@@ -22,14 +22,18 @@ func TestFloors(t *testing.T) {
 		change func(*service)
 		min    int32
 	}{
-		"two by default":       {func(*service) {}, 2},
-		"a setting":            {func(s *service) { s.settings.Autoscaler.MinReplicas = 3 }, 3},
-		"fewer today":          {func(s *service) { s.autoscaled(1, 40, cpuAt(30)) }, 1},
-		"a budget's count":     {budget(intstr.FromInt32(4)), 5},
-		"a budget's share":     {budget(intstr.FromString("75%")), 4},
-		"a budget for all":     {budget(intstr.FromString("100%")), 2},
-		"a shared budget":      {budget(intstr.FromInt32(50)), 12},
-		"a budget that blocks": {func(s *service) { budget(intstr.FromInt32(2))(s.autoscaled(2, 30, cpuAt(85))) }, 3},
+		"two by default":                {func(*service) {}, 2},
+		"a setting":                     {func(s *service) { s.settings.Autoscaler.MinReplicas = 3 }, 3},
+		"fewer today":                   {func(s *service) { s.autoscaled(1, 40, cpuAt(30)) }, 1},
+		"never fewer so far":            {func(s *service) { s.load = daily(0.7, 10); s.autoscaled(1, 40, cpuAt(30)) }, 2},
+		"memory that may move":          {func(s *service) { s.holding(400) }, 5},
+		"memory that is trusted not to": {func(s *service) { s.holding(400).settings.Autoscaler.OwnMemory = true }, 2},
+		"memory that was seen not to":   {func(s *service) { s.holding(900).autoscaled(8, 40, cpuAt(30)) }, 2},
+		"a budget's count":              {budget(intstr.FromInt32(4)), 5},
+		"a budget's share":              {budget(intstr.FromString("75%")), 4},
+		"a budget for all":              {budget(intstr.FromString("100%")), 2},
+		"a shared budget":               {budget(intstr.FromInt32(50)), 12},
+		"a budget that blocks":          {func(s *service) { budget(intstr.FromInt32(2))(s.autoscaled(2, 30, cpuAt(85))) }, 3},
 		"shared memory": {func(s *service) {
 			s.settings.Autoscaler.SharedMemory, s.parts[0].holds = true, func(float64) usage.Bytes { return 8 * usage.GiB }
 		}, 12},
@@ -58,6 +62,34 @@ func TestPodsAreGivenNoMoreLoadThanTheirMemoryHolds(t *testing.T) {
 	between(t, "the load at the target without memory samples", r.request(0)*int(*r.Autoscaler.TargetCPUUtilization)/100, 250, 310)
 }
 
+func TestMemoryThatWasSeenToMoveHoldsTheMinimum(t *testing.T) {
+	s := newService(8, "1", daily(0.2, 10)).holding(0).autoscaled(8, 40, cpuAt(30))
+	s.extra = func(r *usage.Recorder, at usage.Minute, m int) {
+		r.Memory("app", "web-0", at.Hour(), 4*usage.GiB/usage.Bytes(s.pods(m)))
+	}
+	r := s.advise()
+	between(t, "the minimum", *r.Autoscaler.MinReplicas, 8, 8)
+	if r.finding(advice.MemoryHoldsMinimum) == nil {
+		t.Errorf("nothing says why: %v", r)
+	}
+}
+
+func TestSteadyMemoryDoesNotShrinkTheCPURequest(t *testing.T) {
+	for _, mebibytes := range []usage.Bytes{100, 180} {
+		r := newService(10, "1", flat(3)).holding(mebibytes).autoscaled(2, 30, cpuAt(30)).advise()
+		if r.request(0) != 1000 || *r.Autoscaler.TargetCPUUtilization < 75 {
+			t.Errorf("holding %dMi: %v", mebibytes, r)
+		}
+	}
+}
+
+func TestIdlePodsGetNoTargetWithinTheirNoise(t *testing.T) {
+	in := newService(6, "1", flat(0.02)).autoscaled(6, 20, cpuAt(70)).input()
+	in.Containers[0].Memory.OOMKills = 1
+	r := Recommend(in)
+	between(t, "the millicores at the target", r.request(0)*int(*r.Autoscaler.TargetCPUUtilization)/100, 40, 50)
+}
+
 func (s *service) limited(cpu string) *service {
 	s.Template.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu)}
 	return s
@@ -78,7 +110,7 @@ func TestUseAtTheLimitUnderstatesDemand(t *testing.T) {
 	r := s.advise()
 	a := r.Autoscaler
 	between(t, "the target", *a.TargetCPUUtilization, 30, 70)
-	between(t, "the cores that the maximum carries", float64(*a.MaxReplicas)*float64(r.request(0))/1000*float64(*a.TargetCPUUtilization)/100, 9, 11)
+	between(t, "the cores that the maximum carries", float64(*a.MaxReplicas)*float64(r.request(0))/1000*float64(*a.TargetCPUUtilization)/100, 12, 14)
 }
 
 func TestThrottledPodsGetNoMoreLoad(t *testing.T) {

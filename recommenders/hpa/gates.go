@@ -69,8 +69,8 @@ func (s *study) keepsCount() *refusal {
 	if s.present.min == 0 {
 		return refuse(advice.ScaledToZero, "%s %s is scaled to zero.", w.Kind, w.Name)
 	}
-	if what := s.needsOptIn(); what != "" && !s.Settings.OptIn {
-		return refuse(advice.NotOptedIn, "%s %s %s, so its count may matter to it: set autoscaler.optIn to allow another.", w.Kind, w.Name, what)
+	if s.needsOptIn() != "" && !s.Settings.OptIn {
+		return s.notOptedIn()
 	}
 	var active, ready int
 	for _, pod := range w.Pods {
@@ -91,6 +91,11 @@ func (s *study) keepsCount() *refusal {
 	return nil
 }
 
+func (s *study) notOptedIn() *refusal {
+	return refuse(advice.NotOptedIn, "%s %s %s, so its count may matter to it: set autoscaler.optIn to allow another.",
+		s.Workload.Kind, s.Workload.Name, s.needsOptIn())
+}
+
 func (s *study) needsOptIn() string {
 	stateless := []string{
 		cluster.KindDeployment, cluster.KindReplicaSet, cluster.KindReplicationController, cluster.KindRollout, cluster.KindDeploymentConfig,
@@ -108,16 +113,19 @@ func (s *study) needsOptIn() string {
 
 // gate is why demand does not call for a new autoscaler, or nil. Flat says whether a fixed count suits it.
 // The thresholds are divided by leniency.
-func gate(use series, forecastPeak float64, settings config.Autoscaler, leniency float64) (why *refusal, flat bool) {
+func gate(use series, next *cycle, settings config.Autoscaler, leniency float64) (why *refusal, flat bool) {
 	lowest, highest := use.hourlyMedians()
-	fluctuation := highest / max(lowest, quietMillicores)
+	fluctuation, peak := highest/max(lowest, quietMillicores), float64(slices.Max(use))
+	if next != nil {
+		fluctuation, peak = max(fluctuation, next.weeklySwing()), max(peak, next.peak())
+	}
 	flat = fluctuation*leniency < settings.MinFluctuation
-	switch peak := max(float64(slices.Max(use)), forecastPeak); {
+	switch {
 	case peak*leniency < settings.MinPeakCores*1000:
 		why = refuse(advice.TinyDemand, "Demand peaks at %dm of CPU over all pods, and an autoscaler is worth having from %dm.",
 			int(peak), roundUp(settings.MinPeakCores*1000))
 	case flat:
-		why = refuse(advice.FlatDemand, "Demand is flat: the busiest hour of the day is %.2f times the quietest, and an autoscaler needs %g.",
+		why = refuse(advice.FlatDemand, "Demand is flat: the busiest hour is %.2f times the quietest, and an autoscaler needs %g.",
 			max(fluctuation, 1), settings.MinFluctuation)
 	}
 	return why, flat
@@ -125,14 +133,11 @@ func gate(use series, forecastPeak float64, settings config.Autoscaler, leniency
 
 // holdsBack is why a workload that could have a new autoscaler should not, or nil.
 func (s *study) holdsBack() (why *refusal, flat bool) {
-	w, leniency, forecastPeak := s.Workload, 1.0, 0.0
+	w, leniency := s.Workload, 1.0
 	if s.Previous != nil && s.Previous.Autoscaler.Action == advice.Create {
 		leniency += s.Threshold
 	}
-	if s.cycle != nil {
-		forecastPeak = s.cycle.peak()
-	}
-	why, flat = gate(s.demand.total, forecastPeak, s.Settings, leniency)
+	why, flat = gate(s.demand.total, s.cycle, s.Settings, leniency)
 	switch {
 	case why != nil:
 	case s.Settings.Predictable && s.cycle == nil:

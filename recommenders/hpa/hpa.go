@@ -2,6 +2,7 @@
 package hpa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -21,7 +22,8 @@ type Input struct {
 	Settings config.Autoscaler
 	// Threshold is the share by which advice must move before it changes.
 	Threshold float64
-	// Containers is the requests that per-pod usage suggests, with their evidence. Limits are set afterwards.
+	// Containers is the requests that per-pod usage suggests, with their evidence and the limits that they
+	// would bring. The final limits are set afterwards.
 	Containers []advice.Container
 	// Previous is the last run's advice, or nil.
 	Previous *advice.Workload
@@ -44,7 +46,7 @@ type Result struct {
 // Recommend advises one workload.
 func Recommend(in Input) Result {
 	s := newStudy(in)
-	out := Result{Containers: slices.Clone(in.Containers), Findings: s.presentFindings()}
+	out := Result{Containers: slices.Clone(s.Containers), Findings: s.presentFindings()}
 	if why := s.unfit(); why != nil {
 		s.leave(&out, why)
 		return out
@@ -64,7 +66,7 @@ func Recommend(in Input) Result {
 			s.fixCount(&out)
 		}
 	case why.reason == advice.NoCPUMetric && s.scaler == s.active:
-		s.followMemory(&out, why)
+		s.tuneBounds(&out, why, presentTrack)
 	default:
 		s.leave(&out, why)
 	}
@@ -108,6 +110,7 @@ func (s *study) leave(out *Result, why *refusal) {
 		out.Autoscaler.MinReplicas, out.Autoscaler.MaxReplicas = new(int32(a.min)), new(int32(a.max))
 		out.Autoscaler.TargetCPUUtilization, out.Autoscaler.Metrics = s.presentTarget(), a.metrics
 		s.holdRequests(out.Containers, why.reason)
+		keepInReach(s, out.Containers, corev1.ResourceCPU, cpuOf)
 	}
 }
 
@@ -136,8 +139,40 @@ func hold[T usage.Amount](r *advice.Resource[T], reason advice.Reason, why strin
 		return
 	}
 	r.RecommendedRequest, r.Uncapped, r.Rule, r.Explanation = r.Request, nil, advice.KeptForAutoscaler, why
-	if r.Request == nil {
+	if r.RecommendedLimit = presentLimit(r); r.Request == nil {
 		r.Reason, r.Rule = reason, ""
+	}
+}
+
+// presentLimit is the one that the pods have, or nil.
+func presentLimit[T usage.Amount](r *advice.Resource[T]) *T { return cmp.Or(r.Limit, r.DefaultLimit) }
+
+func limitFalls[T usage.Amount](r *advice.Resource[T]) bool {
+	now := presentLimit(r)
+	return now != nil && r.RecommendedLimit != nil && *r.RecommendedLimit < *now
+}
+
+func cpuOf(c *advice.Container) *advice.Resource[usage.Cores]    { return &c.CPU.Resource }
+func memoryOf(c *advice.Container) *advice.Resource[usage.Bytes] { return &c.Memory.Resource }
+
+// keepInReach holds a request that would take its limit below the use at which today's autoscaler adds pods. They
+// would be throttled or killed, and none would come.
+func keepInReach[T usage.Amount](s *study, containers []advice.Container, name corev1.ResourceName, of func(*advice.Container) *advice.Resource[T]) {
+	for _, metric := range s.active.readings(name) {
+		var requested float64
+		for i := range containers {
+			if metric.covers(containers[i].Name) {
+				requested += float64(of(&containers[i]).PresentRequest())
+			}
+		}
+		scalesAt := metric.amount(requested) * (1 + s.behavior.up.tolerance)
+		for i := range containers {
+			r := of(&containers[i])
+			if metric.covers(containers[i].Name) && limitFalls(r) && float64(*r.RecommendedLimit) < scalesAt*float64(r.PresentRequest())/requested {
+				hold(r, advice.KeptForAutoscaler, fmt.Sprintf(
+					"Kept: the limit would fall with the request, to below the %s target of %s. Lower that target first.", name, s.active))
+			}
+		}
 	}
 }
 

@@ -27,9 +27,9 @@ func TestADailyCycleGetsAnAutoscaler(t *testing.T) {
 	r := Recommend(in)
 	expect(t, r, advice.Create, advice.DemandVaries)
 	a := r.Autoscaler
-	// The maximum carries 1.5 times the peak of 3.6 cores at 85%.
-	if *a.MinReplicas != 2 || *a.MaxReplicas != 7 || *a.TargetCPUUtilization != 85 || r.request(0) != 1000 || a.Replicas != nil {
-		t.Errorf("want 2 to 7 at 85%% of 1000m, got %v", r)
+	// The maximum carries twice the peak of 3.6 cores at 85%.
+	if *a.MinReplicas != 2 || *a.MaxReplicas != 9 || *a.TargetCPUUtilization != 85 || r.request(0) != 1000 || a.Replicas != nil {
+		t.Errorf("want 2 to 9 at 85%% of 1000m, got %v", r)
 	}
 	if c := a.Change; c.From != nil || c.Object != hpaRef("web") || !reflect.DeepEqual(c.To.Metrics, []autoscalingv2.MetricSpec{cpuAt(85)}) {
 		t.Errorf("the change is %+v", c)
@@ -145,17 +145,34 @@ func TestNoRequestChangesAloneUnderAnAutoscaler(t *testing.T) {
 }
 
 func TestFlatDemandGetsACount(t *testing.T) {
-	r := newService(20, "1", flat(2)).advise()
+	r := newService(20, "1", flat(2)).holding(130).advise()
 	expect(t, r, advice.None, advice.FlatDemand)
 	pods := int(*r.Autoscaler.Replicas)
-	between(t, "the count", pods, 3, 16)
+	between(t, "the count", pods, 3, 18)
 	between(t, "all the CPU requests", pods*r.request(0), 2000, 2500)
-	between(t, "all the memory requests, in MiB", pods*int(*r.Containers[0].Memory.RecommendedRequest/usage.MiB), 2000, 2200)
+	between(t, "all the memory requests, in MiB", pods*int(*r.Containers[0].Memory.RecommendedRequest/usage.MiB), 2600, 2900)
 	between(t, "pod-hours", *r.PodHours, float64(pods*8*24), float64(pods*8*24))
+
+	light := newService(8, "1", flat(0.8))
+	light.to = 3 * minutesPerDay
+	r = light.advise()
+	between(t, "the count of bare processes", *r.Autoscaler.Replicas, 2, 2)
+	if r.finding(advice.ShortDemandHistory) == nil || r.finding(advice.UntestedPodLoad) == nil {
+		t.Errorf("want cautions about three days, and about four times the load: %v", r)
+	}
+	between(t, "the count under a limit that falls", *light.guaranteed().advise().Autoscaler.Replicas, 7, 8)
+
+	sized := newService(30, "10m", flat(0.02)).holding(200)
+	sized.Template.Spec.Containers[0].Resources.Requests[corev1.ResourceMemory] = resource.MustParse("235Mi")
+	between(t, "the count of pods that have their size already", *sized.advise().Autoscaler.Replicas, 30, 30)
 
 	heavy := newService(20, "1", flat(2))
 	heavy.parts[0].holds = func(float64) usage.Bytes { return 4 * usage.GiB }
-	between(t, "the count when memory needs the pods", *heavy.advise().Autoscaler.Replicas, 20, 20)
+	if r = heavy.advise(); *r.Autoscaler.Replicas != 20 || r.finding(advice.MemoryHoldsMinimum) == nil {
+		t.Errorf("memory needs the pods: %v", r)
+	}
+	heavy.holding(200).settings.Autoscaler.OwnMemory = true
+	between(t, "the count when each pod's memory is its own", *heavy.advise().Autoscaler.Replicas, 3, 8)
 
 	bursty := newService(20, "1", func(m int) float64 { return 2 + 14*float64(oneIf(m%minutesPerDay < 10)) })
 	between(t, "the count when bursts need the pods", *bursty.advise().Autoscaler.Replicas, 20, 20)
@@ -174,7 +191,7 @@ func TestRequestSizes(t *testing.T) {
 		low, high int
 	}{
 		"kept, although each pod uses less": {newService(8, "1", daily(2, 7)).autoscaled(2, 40, cpuAt(30)), nil, 1000, 1000},
-		"two pods are more than the load":   {newService(2, "1", flat(0.4)).autoscaled(2, 10, cpuAt(70)), nil, 230, 260},
+		"two pods are more than the load":   {newService(2, "1", flat(0.4)).autoscaled(2, 10, cpuAt(70)), nil, 280, 300},
 		"no pod is made tiny for a quiet day": {
 			newService(2, "1", func(m int) float64 { return 0.02 + float64(oneIf(m%minutesPerDay < 30)) }).autoscaled(2, 10, cpuAt(70)), nil, 290, 320,
 		},
@@ -229,7 +246,7 @@ func TestAPodLevelRequestIsWhatUtilisationIsOf(t *testing.T) {
 	s.Template.Spec.Resources = &corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m")}}
 	r := s.advise()
 	expect(t, r, advice.Create, advice.DemandVaries)
-	between(t, "the maximum", *r.Autoscaler.MaxReplicas, 13, 13)
+	between(t, "the maximum", *r.Autoscaler.MaxReplicas, 18, 18)
 }
 
 func TestSpikesAtStartDoNotRaiseTheMaximum(t *testing.T) {
@@ -321,13 +338,13 @@ func TestASteepRiseGetsASchedule(t *testing.T) {
 }
 
 func TestPinnedAtTheMaximum(t *testing.T) {
-	r := newService(4, "1", daily(1, 5.5)).autoscaled(2, 5, cpuAt(80)).advise()
+	r := newService(4, "1", daily(1, 5.5)).autoscaled(2, 5, cpuAt(85)).advise()
 	expect(t, r, advice.Patch, advice.NoRoomToGrow)
 	if f := r.finding(advice.PinnedAtMaximum); f == nil || f.Severity != advice.Risk || !strings.Contains(f.Message, "web-scaler") {
 		t.Errorf("no risk: %v", r)
 	}
-	if a := r.Autoscaler; *a.MinReplicas != 2 || *a.TargetCPUUtilization != 80 || *a.MaxReplicas != 11 || a.Proposed.MinutesAtMaximum > 0 {
-		t.Errorf("want only the maximum raised, to 11: %v", r)
+	if a := r.Autoscaler; *a.MinReplicas != 2 || *a.TargetCPUUtilization != 85 || *a.MaxReplicas != 14 || a.Proposed.MinutesAtMaximum > 0 {
+		t.Errorf("want only the maximum raised, to 14: %v", r)
 	}
 	if r := newService(5, "1", flat(1)).autoscaled(5, 5, cpuAt(80)).advise(); r.finding(advice.PinnedAtMaximum) != nil {
 		t.Errorf("idle between equal bounds is no risk: %v", r)
@@ -347,4 +364,23 @@ func TestAnAutoscalerThatCostsMoreSaysSo(t *testing.T) {
 	if r.Autoscaler.Action != advice.Create || r.finding(advice.FixedCountCheaper) == nil || cyclic().advise().finding(advice.FixedCountCheaper) != nil {
 		t.Errorf("want the note for bursts alone: %v", r)
 	}
+}
+
+func TestAWeeklyPeakIsNotFlat(t *testing.T) {
+	for high, action := range map[float64]advice.Action{6: advice.Create, 2.4: advice.None} {
+		s := newService(8, "1", func(m int) float64 {
+			if m/minutesPerDay%7 == 2 {
+				return officeHours(2, high)(m)
+			}
+			return 2
+		})
+		s.to = 2 * minutesPerWeek
+		if r := s.advise(); r.Autoscaler.Action != action || r.Autoscaler.Cycle.PeriodHours != 168 {
+			t.Errorf("with %v cores on Wednesdays: %v", high, r)
+		}
+	}
+}
+
+func TestANewMaximumIsNotBelowTodaysCount(t *testing.T) {
+	between(t, "the maximum", *newService(30, "1", daily(0.4, 3.6)).advise().Autoscaler.MaxReplicas, 30, 30)
 }

@@ -46,6 +46,8 @@ func needingChange() map[string]func() *service {
 		"a container metric": func() *service {
 			return newService(8, "1", daily(2, 7).noisy(0.04)).with(proxy).autoscaled(2, 30, appAt(50))
 		},
+		"flat with pods of several cores": func() *service { return newService(2, "2", flat(2)).holding(300).autoscaled(2, 4, cpuAt(90)) },
+		"a single pod":                    func() *service { return newService(1, "2", daily(0.1, 0.6).noisy(0.04)).autoscaled(1, 1, cpuAt(70)) },
 		"a memory metric": func() *service {
 			return newService(8, "1", daily(2, 7).noisy(0.04)).autoscaled(2, 30, cpuAt(50), memoryAt(80))
 		},

@@ -8,7 +8,6 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"plimsoll.dev/plimsoll/config"
 	"plimsoll.dev/plimsoll/recommenders/advice"
@@ -30,14 +29,13 @@ func oddInput(random *rand.Rand) Input {
 		s.limited("64")
 	}
 	if random.IntN(3) > 0 {
-		value := autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: new(resource.MustParse("300m"))}
 		var metrics []autoscalingv2.MetricSpec
 		for range random.IntN(4) {
 			metrics = append(metrics, oneOf(random, cpuAt(1), cpuAt(70), cpuAt(900), memoryAt(60), queueLength,
-				resourceMetric(corev1.ResourceCPU, "proxy", utilization(50)), resourceMetric(corev1.ResourceCPU, "", value)))
+				resourceMetric(corev1.ResourceCPU, "proxy", utilization(50)), averageOf(corev1.ResourceCPU, "300m"), averageOf(corev1.ResourceMemory, "90Mi")))
 		}
 		s.HPAs = []*autoscalingv2.HorizontalPodAutoscaler{{Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
-			MinReplicas: new(oneOf[int32](random, 0, 1, 5)), MaxReplicas: oneOf[int32](random, 5, 40, math.MaxInt32), Metrics: metrics,
+			MinReplicas: new(oneOf[int32](random, 0, 1, 5)), MaxReplicas: oneOf[int32](random, 1, 5, 40, math.MaxInt32), Metrics: metrics,
 			Behavior: oneOf(random, nil, &autoscalingv2.HorizontalPodAutoscalerBehavior{ScaleUp: rules(120, pods(1, 1800)), ScaleDown: rules(3600)}),
 		}}}
 	}

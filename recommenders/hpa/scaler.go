@@ -183,6 +183,11 @@ type reading struct {
 
 func (r reading) covers(container string) bool { return r.container == "" || r.container == container }
 
+// amount is the use of one pod that is on target, in cores or bytes as the request is.
+func (r reading) amount(requested float64) float64 {
+	return requested*float64(r.percent)/100 + float64(r.milliValue)/1000
+}
+
 // readings lists the metrics of one resource that have a usable target. It is safe on a nil scaler.
 func (s *scaler) readings(name corev1.ResourceName) (found []reading) {
 	if s == nil {

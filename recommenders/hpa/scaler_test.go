@@ -7,12 +7,15 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/yaml"
 
 	"plimsoll.dev/plimsoll/api/v1alpha1"
+	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/config"
 	"plimsoll.dev/plimsoll/internal/testenv"
 	"plimsoll.dev/plimsoll/recommenders/advice"
@@ -117,9 +120,7 @@ func TestContainerMetrics(t *testing.T) {
 }
 
 func TestAnAverageValueStaysOne(t *testing.T) {
-	at := func(value string) autoscalingv2.MetricSpec {
-		return resourceMetric(corev1.ResourceCPU, "", autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: new(resource.MustParse(value))})
-	}
+	at := func(value string) autoscalingv2.MetricSpec { return averageOf(corev1.ResourceCPU, value) }
 	r := timid(at("333m")).advise()
 	expect(t, r, advice.Patch, advice.Overprovisioned)
 	expectMetrics(t, r.Autoscaler.Metrics, at("850m"))
@@ -159,7 +160,7 @@ func TestEffectiveHPA(t *testing.T) {
 	s.settings.Autoscaler.Output = config.EffectiveHPA
 	r := s.advise()
 	expect(t, r, advice.Create, advice.DemandVaries)
-	if c := r.Autoscaler.Change; c.Object != effectiveHPARef("web") || !c.To.Prediction {
+	if c := r.Autoscaler.Change; c.Object != effectiveHPARef("web") || !c.To.Prediction || c.To.Preview {
 		t.Errorf("the change is %+v", c)
 	}
 
@@ -168,6 +169,9 @@ func TestEffectiveHPA(t *testing.T) {
 	r = s.advise()
 	if r.Autoscaler.Action != advice.Create || r.request(0) != 4000 || r.finding(advice.PreviewAutoscaler) == nil || r.PodHours != nil {
 		t.Errorf("beside an HPA, the request must stay: %v", r)
+	}
+	if !r.Autoscaler.Change.To.Preview {
+		t.Error("it would fight the HPA")
 	}
 	expectMetrics(t, r.Autoscaler.Metrics[1:], queueLength)
 	s.settings.Autoscaler.ReferenceHPA = false
@@ -180,5 +184,114 @@ func TestEffectiveHPA(t *testing.T) {
 	expect(t, r, advice.Patch, advice.Overprovisioned)
 	if c := r.Autoscaler.Change; c.Object != effectiveHPARef("crane") {
 		t.Errorf("the change is %+v", c)
+	}
+}
+
+func TestAnEffectiveHPAKeepsItsPrediction(t *testing.T) {
+	for _, c := range []struct {
+		output   config.AutoscalerOutput
+		load     curve
+		from, to bool
+	}{
+		{config.PlainHPA, flat(3), true, true},
+		{config.EffectiveHPA, flat(3), true, true},
+		{config.PlainHPA, daily(2, 7), false, false},
+		{config.EffectiveHPA, daily(2, 7), false, true},
+	} {
+		s := newService(8, "1", c.load).autoscaled(6, 30, cpuAt(35))
+		spec := "minReplicas: 6, maxReplicas: 30"
+		if c.from {
+			spec += ", prediction: {predictionWindowSeconds: 600}"
+		}
+		testenv.Must(t, yaml.Unmarshal([]byte("{metadata: {name: crane}, spec: {"+spec+"}}"), &s.EffectiveHPA))
+		s.EffectiveHPA.Spec.Metrics, s.settings.Autoscaler.Output = s.HPAs[0].Spec.Metrics, c.output
+		if change := s.advise().Autoscaler.Change; change.From.Prediction != c.from || change.To.Prediction != c.to {
+			t.Errorf("with output %s, want a prediction to go from %v to %v: %+v", c.output, c.from, c.to, change)
+		}
+	}
+}
+
+func TestEqualBoundsHoldACountThatMatters(t *testing.T) {
+	store := newService(3, "1", daily(0.3, 1.2)).autoscaled(3, 3, cpuAt(50))
+	store.Kind = cluster.KindStatefulSet
+	for s, request := range map[*service]int{
+		store: 830,
+		newService(1, "1", daily(0.1, 0.4)).autoscaled(1, 1, cpuAt(80)): 520,
+		newService(1, "1", daily(0.5, 2)).autoscaled(1, 1, cpuAt(80)):   2080,
+	} {
+		r := s.advise()
+		expect(t, r, advice.Patch, advice.FollowsRequest)
+		if c := r.Autoscaler.Change; !reflect.DeepEqual(*c.From, c.To) {
+			t.Errorf("the autoscaler changes: %v", r)
+		}
+		between(t, "the request", r.request(0), request*95/100, request*105/100)
+		s.settings.Autoscaler.OptIn = true
+		if a := s.advise().Autoscaler; *a.MaxReplicas <= *s.Replicas {
+			t.Errorf("opted in, the maximum is %d", *a.MaxReplicas)
+		}
+	}
+	expect(t, newService(1, "1", flat(0.78)).autoscaled(1, 1, cpuAt(80)).advise(), advice.None, advice.NotOptedIn)
+}
+
+func TestBoundsRiseWithoutACPUMetric(t *testing.T) {
+	// Its metric asks for a pod for each half core.
+	steered := func(load curve) *service {
+		s := newService(8, "1", load).autoscaled(2, 10, cpuAt(50))
+		s.HPAs[0].Spec.Metrics = []autoscalingv2.MetricSpec{queueLength}
+		return s
+	}
+	s := steered(daily(1, 8))
+	r := s.advise()
+	expect(t, r, advice.Patch, advice.NoRoomToGrow)
+	expectMetrics(t, r.Autoscaler.Metrics, queueLength)
+	between(t, "the maximum", *r.Autoscaler.MaxReplicas, 30, 36) // twice the peak, at 0.45 to 0.55 cores a pod
+	between(t, "the minimum", *r.Autoscaler.MinReplicas, 2, 2)
+	between(t, "pod-hours", *r.PodHours, 8*8*24, 11*8*24)
+
+	s.previous, s.load = &advice.Workload{Containers: r.Containers, Autoscaler: r.Autoscaler}, daily(1, 9)
+	between(t, "the maximum while it waits", *s.advise().Autoscaler.MaxReplicas, *r.Autoscaler.MaxReplicas, *r.Autoscaler.MaxReplicas)
+
+	s = steered(func(m int) float64 { return min(5, daily(1, 8)(m)) })
+	expect(t, s.advise(), advice.None, advice.NoCPUMetric)
+
+	s.PDBs = []*policyv1.PodDisruptionBudget{{Spec: policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.FromInt32(3))}}}
+	r = s.advise()
+	expect(t, r, advice.Patch, advice.BelowFloor)
+	between(t, "the minimum under a budget", *r.Autoscaler.MinReplicas, 4, 4)
+}
+
+func TestALimitStaysWithinReachOfItsTarget(t *testing.T) {
+	for _, metric := range []autoscalingv2.MetricSpec{memoryAt(80), averageOf(corev1.ResourceMemory, "800Mi")} {
+		for mebibytes, kept := range map[usage.Bytes]bool{300: true, 730: false} {
+			s := newService(2, "1", flat(1)).guaranteed().holding(mebibytes).autoscaled(2, 10, metric)
+			s.settings.Sizing.Threshold = 0.05
+			if memory := s.advise().Containers[0].Memory; (*memory.RecommendedRequest == usage.GiB) != kept {
+				t.Errorf("holding %dMi: %s", mebibytes, memory.Explanation)
+			}
+		}
+	}
+	s := newService(2, "1", flat(0.2)).guaranteed().autoscaled(2, 10, averageOf(corev1.ResourceCPU, "800m"))
+	s.settings.Autoscaler.Enabled = false
+	between(t, "the CPU request", s.advise().request(0), 1000, 1000)
+}
+
+func TestAFirstMemoryRequestDoesNotSetOffAMemoryMetric(t *testing.T) {
+	s := newService(4, "1", flat(3)).holding(900).autoscaled(2, 10, cpuAt(80), memoryAt(60))
+	delete(s.Template.Spec.Containers[0].Resources.Requests, corev1.ResourceMemory)
+	r := s.advise()
+	expect(t, r, advice.Patch, advice.FollowsRequest)
+	request := int(*r.Containers[0].Memory.RecommendedRequest / usage.MiB)
+	between(t, "the MiB at which it scales", request*int(*r.Autoscaler.Metrics[1].Resource.Target.AverageUtilization)/100, 900, request)
+	if r.finding(advice.MissingMemoryRequest) == nil {
+		t.Errorf("no risk: %v", r)
+	}
+}
+
+func TestPodsThatAMemoryMetricWouldKeepAreNotCountedAsSaved(t *testing.T) {
+	// At 0.85 of its target, the metric asks for 6 of 7 pods, and for 6 of 6.
+	for mebibytes, pods := range map[usage.Bytes]float64{780: 10, 690: 6} {
+		s := newService(10, "1", flat(0.05)).holding(mebibytes).autoscaled(10, 20, cpuAt(70), memoryAt(80))
+		s.settings.Autoscaler.OwnMemory = true
+		between(t, "pods", *s.advise().PodHours/(8*24), pods, pods+1)
 	}
 }

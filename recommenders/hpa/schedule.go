@@ -31,7 +31,7 @@ func (s *study) describeCycle(p plan, reacting outcome) *advice.Cycle {
 	described := &advice.Cycle{
 		PeriodHours: s.cycle.minutes() / usage.MinutesPerHour, ForecastPeak: math.Round(s.cycle.peak()) / 1000,
 	}
-	if p.target == 0 || s.cpu[0].percent == 0 || s.scaler.sleeps() {
+	if p.target == 0 || s.cpu[0].percent == 0 || s.scaler.sleeps() || s.countIsFixed() {
 		return described
 	}
 	ahead := s.scheduleFor(p, reacting)
@@ -53,7 +53,7 @@ func (s *study) describeCycle(p plan, reacting outcome) *advice.Cycle {
 
 // scheduleFor is nil unless a schedule is cheaper by the threshold and as safe, or about as cheap and much safer.
 func (s *study) scheduleFor(p plan, reacting outcome) *schedule {
-	days, floor := max(1, s.demand.known/minutesPerDay), s.floor(s.present.min)
+	days, floor := max(1, s.demand.known/minutesPerDay), s.floor(s.fewestToday())
 	highest := max(p.target, s.percents(p.requests)[0])
 	if p.min <= floor && p.target == highest && 2*reacting.overloaded < days {
 		return nil

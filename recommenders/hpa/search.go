@@ -163,13 +163,10 @@ func (s *study) minimumForForecast(p plan) int {
 	return s.overloads(s.run(l), total, capacity).minimumFor(overloadTolerance * s.Settings.Overload)
 }
 
-// bounded gives a plan its maximum. An existing one is never lowered: it reserves nothing, and may be there for a
-// day that the history does not hold.
+// bounded gives a plan its maximum. It is never below today's, or today's fixed count: it reserves nothing, and those
+// may be there for a day that the history does not hold.
 func (s *study) bounded(p plan) plan {
-	p.max = max(s.maximum(p, s.Settings.Growth), p.min+1)
-	if s.active != nil {
-		p.max = max(p.max, s.present.max)
-	}
+	p.max = max(s.maximum(p, s.Settings.Growth), p.min+1, s.present.max)
 	return p
 }
 
@@ -237,10 +234,12 @@ func (s *study) podsForOtherMetrics(presentTrack track) int {
 	return min(counts[len(counts)/4], valueOr(s.Workload.Replicas, 0))
 }
 
-// heldByOtherMetrics is the pods that ran in a minute, if that is clearly more than CPU asked for, and else zero.
+// heldByOtherMetrics is the pods that ran in a minute, if that is clearly more than CPU asked for, and else those
+// of them that a memory metric would not let go.
 func (s *study) heldByOtherMetrics(t int, replayed count) int {
-	if ran := int(s.demand.pods[t]); float64(ran) > float64(replayed.asked)*(1+2*s.Settings.Tolerance) {
+	ran := int(s.demand.pods[t])
+	if float64(ran) > float64(replayed.asked)*(1+2*s.Settings.Tolerance) {
 		return ran
 	}
-	return 0
+	return min(ran, s.heldByMemory)
 }

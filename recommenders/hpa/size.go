@@ -31,6 +31,8 @@ type bounds struct {
 	usable float64
 	// The loads are in millicores of total demand.
 	memoryLoad, threadLoad, throttleLoad float64
+	// memoryPods is the fewest that hold the memory.
+	memoryPods int
 }
 
 func (b bounds) load() float64 { return min(b.memoryLoad, b.threadLoad, b.throttleLoad) }
@@ -40,8 +42,10 @@ func (s *study) findBounds() bounds {
 	if throttled(s.Containers[s.demand.main]) {
 		usable = min(usable, nearLimit) // the raised limit may be little above the request
 	}
+	noise := smallestRequest * usable // a lower target would scale on it
 	return bounds{
-		usable: usable, memoryLoad: s.memorySafeLoad(), threadLoad: s.threadSafeLoad(), throttleLoad: s.throttleSafeLoad(),
+		usable: usable, memoryPods: s.memoryFloor(),
+		memoryLoad: max(noise, s.memorySafeLoad()), threadLoad: s.threadSafeLoad(), throttleLoad: max(noise, s.throttleSafeLoad()),
 	}
 }
 
@@ -151,7 +155,8 @@ func (s *study) sizes(pods int) []size {
 
 	// A pod is never made so small that the peak needs more than twice the fewest pods.
 	carrying := func(level float64) (int, string) {
-		load, why := max(level, d.peak/2)/float64(pods), fmt.Sprintf("the minimum of %s is more than the load needs", plural(pods, "pod"))
+		load := max(max(level, d.peak/2)/float64(pods), s.idleSafeLoad())
+		why := fmt.Sprintf("the minimum of %s is more than the load needs", plural(pods, "pod"))
 		if b.memoryLoad < load {
 			load, why = b.memoryLoad, "a pod's memory has no proven room for the load that the request is made for"
 		}
@@ -175,7 +180,7 @@ func (s *study) sizes(pods int) []size {
 // limitFollows reports whether a container's limit is going to move with its request.
 func (s *study) limitFollows(i int) bool {
 	cpu := s.Containers[i].CPU
-	return cpu.Rule == advice.RuleTiedToLimit || (cpu.Limit != nil && *cpu.Limit == cpu.PresentRequest())
+	return cpu.Rule == advice.RuleTiedToLimit || limitFalls(&cpu.Resource) || (cpu.Limit != nil && *cpu.Limit == cpu.PresentRequest())
 }
 
 // leastRequest is how far a request may shrink where that takes the limit along, or the container is throttled: per-pod
@@ -196,7 +201,7 @@ func (s *study) sizeLesser(sized requests, pods int) {
 		if i == d.main || s.fixedSize(i) {
 			continue
 		}
-		r, _ := s.respond(s.Containers[i].Name, meanCPU)
+		r, _ := s.respond(s.Containers[i].Name, meanCPU, cpuLoad)
 		need := float64(s.perPod(i)) + r.slope*max(0, load-r.highestLoad)
 		if excess := float64(now) - need; need > float64(now)*s.slack() || (excess > need && excess > s.Threshold*float64(sized[d.main])) {
 			sized[i] = s.allowed(i, tidy(need))

@@ -10,7 +10,6 @@ import (
 
 	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/recommenders/advice"
-	"plimsoll.dev/plimsoll/usage"
 )
 
 // noLimit stands for a missing CPU limit, in millicores.
@@ -52,6 +51,8 @@ type study struct {
 	bounds   bounds
 	// heldPods is the count that metrics other than CPU keep up, below which no setting saves anything.
 	heldPods int
+	// heldByMemory is the count from which a memory metric lets no pod go.
+	heldByMemory int
 	// scratch is the latest replay, and replayed its plan if it was of one.
 	scratch  track
 	replayed plan
@@ -61,6 +62,8 @@ func newStudy(in Input) *study {
 	s := &study{Input: in, active: activeScaler(in.Workload), demand: newDemand(in.History, in.Containers)}
 	s.scaler = advisedScaler(in.Workload, s.active, in.Settings)
 	s.behavior = newBehavior(s.scaler.behavior, in.Settings)
+	s.Containers = slices.Clone(in.Containers)
+	keepInReach(s, s.Containers, corev1.ResourceMemory, memoryOf)
 	for _, c := range in.Containers {
 		s.present.requests = append(s.present.requests, presentRequest(in.Workload, c))
 	}
@@ -179,7 +182,7 @@ func (s *study) ceiling(r reading, of requests) int {
 	if r.container != "" {
 		i = s.containerIndex(r.container)
 	}
-	limit := s.Containers[i].CPU.Limit
+	limit := presentLimit(cpuOf(&s.Containers[i]))
 	if limit == nil || *limit == 0 {
 		return noLimit
 	}
@@ -311,30 +314,4 @@ func (s *study) metrics(p plan, containers []advice.Container) []autoscalingv2.M
 		}
 	}
 	return metrics
-}
-
-// memoryTarget keeps a memory metric scaling at the same number of bytes.
-func (s *study) memoryTarget(r reading, containers []advice.Container) int {
-	if pod := s.Workload.Template.Spec.Resources; pod != nil && r.container == "" && !pod.Requests.Memory().IsZero() {
-		return r.percent
-	}
-	var from, to usage.Bytes
-	for _, c := range containers {
-		if !r.covers(c.Name) {
-			continue
-		}
-		if c.Memory.PresentRequest() == 0 {
-			return r.percent // the metric has never worked
-		}
-		from, to = from+c.Memory.PresentRequest(), to+memoryRequest(c)
-	}
-	return rescaled(r.percent, float64(from), float64(to))
-}
-
-// memoryRequest is what a container reserves once the advice is applied.
-func memoryRequest(c advice.Container) usage.Bytes {
-	if c.Injected {
-		return c.Memory.PresentRequest()
-	}
-	return c.Memory.AdvisedRequest()
 }

@@ -2,7 +2,6 @@ package hpa
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,7 +17,7 @@ const overloadTolerance = 2
 // The reason says what is wrong with the present ones.
 func (s *study) tune(presentTrack track) (choice, advice.Reason) {
 	s.heldPods = s.podsForOtherMetrics(presentTrack)
-	floor := s.floor(s.present.min)
+	floor := s.floor(s.fewestToday())
 	best := s.choose(floor)
 	if raised := s.floor(best.min); raised > floor { // the next run would size the pods for this floor
 		best = s.choose(raised)
@@ -28,13 +27,13 @@ func (s *study) tune(presentTrack track) (choice, advice.Reason) {
 	switch {
 	case s.scaler != s.active:
 	case mayStay:
-		reason = s.fault(s.present, presentTrack, best, floor)
+		reason = s.fault(s.present, presentTrack, best)
 	case s.overloaded(s.judge(presentTrack, s.present)):
 		reason = advice.Overloaded
 	default:
 		reason = advice.FollowsRequest
 	}
-	if previous, found := s.previousPlan(); found && s.stillSized(previous, best) && s.fault(previous, s.replay(previous), best, floor) == "" {
+	if previous, found := s.previousPlan(); found && s.stillSized(previous, best) && s.fault(previous, s.replay(previous), best) == "" {
 		best.plan = previous
 		return best, cmp.Or(reason, s.Previous.Autoscaler.Reason)
 	}
@@ -42,8 +41,9 @@ func (s *study) tune(presentTrack track) (choice, advice.Reason) {
 	case "":
 		best.plan = s.present
 	case advice.NoRoomToGrow:
-		// More room may be all that is needed.
-		if roomy := s.bounded(s.present); s.fault(roomy, s.replay(roomy), best, floor) == "" {
+		// More room may be all that is needed, unless the cost is so near the threshold that another change would follow.
+		roomy := s.bounded(s.present)
+		if tr := s.replay(roomy); s.fault(roomy, tr, best) == "" && s.cost(tr, roomy)*(1-s.Threshold/2) <= best.cautiousCost {
 			best.plan = roomy
 		}
 	}
@@ -61,19 +61,22 @@ func (s *study) requestsMayStay(best requests) bool {
 }
 
 // fault is why a plan that is in place should give way to the best one, or empty.
-func (s *study) fault(p plan, tr track, best choice, floor int) advice.Reason {
+func (s *study) fault(p plan, tr track, best choice) advice.Reason {
 	switch {
-	case p.max < s.maximum(p, math.Sqrt(s.Settings.Growth)):
+	case p.max < s.maximum(p, s.leastGrowth()):
 		return advice.NoRoomToGrow
 	case s.overloaded(s.judge(tr, p)):
 		return advice.Overloaded
-	case p.min < floor:
+	case p.min < s.floor(s.present.min):
 		return advice.BelowFloor
 	case s.cost(tr, p)*(1-s.Threshold) > best.cautiousCost:
 		return advice.Overprovisioned
 	}
 	return ""
 }
+
+// leastGrowth is the multiple of the peak that a maximum in place must still carry: a quarter of the advised room.
+func (s *study) leastGrowth() float64 { return 1 + (s.Settings.Growth-1)/4 }
 
 func (s *study) overloaded(result outcome) bool {
 	return result.overloaded > allowedMinutes(result.minutes, overloadTolerance*s.Settings.Overload)

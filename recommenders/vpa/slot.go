@@ -144,6 +144,7 @@ func storeRequest[T usage.Amount](s *slot, r *advice.Resource[T]) {
 		r.DefaultLimit = optional[T](s.limit)
 	}
 	r.RecommendedRequest, r.Reason, r.Rule, r.Explanation = optional[T](s.newRequest), s.reason, s.rule, s.why
+	r.RecommendedLimit = optional[T](s.newLimit)
 	r.MinAllowed, r.Uncapped = optional[T](s.floor.amount), optional[T](s.uncapped)
 	if s.ceiling.amount < unbounded {
 		r.MaxAllowed = optional[T](s.ceiling.amount)
@@ -161,6 +162,7 @@ func storeFinal[T usage.Amount](s *slot, r *advice.Resource[T]) {
 		r.Backtest = nil
 	}
 	if !s.advised() {
+		r.RecommendedLimit = nil
 		if r.RecommendedRequest != nil && s.reason != "" { // the pod's bounds took the advice back
 			r.RecommendedRequest, r.Reason, r.Rule, r.Explanation = nil, s.reason, "", s.why
 		}

@@ -38,6 +38,7 @@ func Describe(w *cluster.Workload) []advice.Container {
 }
 
 // Size advises each container's requests, or gives a reason, and adds the evidence.
+// The limits are what the pods would have with those requests, until Finish sets them.
 func Size(in Input) []advice.Container {
 	p := newPlan(in)
 	all := p.requests()

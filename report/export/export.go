@@ -54,7 +54,7 @@ func (i Item) ref() v1alpha1.ObjectRef {
 
 // CreatesAutoscaler reports whether the change hands the replica count over to a new autoscaler.
 func (i Item) CreatesAutoscaler() bool {
-	return i.Change.Autoscaler != nil && i.Change.Autoscaler.From == nil
+	return i.Change.Autoscaler != nil && i.Change.Autoscaler.From == nil && !i.Change.Autoscaler.To.Preview
 }
 
 // KeepPodsCommand must run once before kubectl applies a manifest that has lost its replica count.
@@ -184,7 +184,7 @@ func (e *Export) addFolder(folder string, way direction, base string) error {
 				return err
 			}
 		}
-		if item.CreatesAutoscaler() {
+		if a := item.Change.Autoscaler; item.CreatesAutoscaler() || (way == reverse && a != nil && a.To.Preview) {
 			if err := index.handOver(item, way); err != nil {
 				return err
 			}

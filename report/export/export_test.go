@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"plimsoll.dev/plimsoll/api/v1alpha1"
 	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/internal/testenv"
 	"plimsoll.dev/plimsoll/recommenders/advice"
@@ -185,6 +186,18 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	if got, want := kubectlTarget("shop", ref{APIVersion: "v1", Kind: "Pod", Name: "$(reboot)'"}), `'pod/$(reboot)'\''' -n shop`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAnAutoscalerBesideAnotherOnlyWatches(t *testing.T) {
+	web, to := item("apps/v1", "Deployment", "web"), settings(2, 9, 70)
+	web.Replicas, to.Preview = new(int32(4)), true
+	web.Change.Autoscaler = &v1alpha1.AutoscalerChange{Object: ref{APIVersion: "autoscaling.crane.io/v1alpha1", Kind: kindEffectiveHPA, Name: "web"}, To: to}
+	dir := t.TempDir()
+	write(t, dir, Options{Reverse: true}, web)
+	all := strings.Join(slices.Collect(maps.Values(contents(t, dir))), "")
+	if !strings.Contains(all, "scaleStrategy: Preview") || !strings.Contains(all, "$patch: delete") || strings.Contains(all, " replicas:") {
+		t.Errorf("want a preview, its removal, and the count left alone:\n%s", all)
 	}
 }
 

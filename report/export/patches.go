@@ -48,7 +48,7 @@ func edits(item Item, way direction) (all []*edit) {
 		of(a.Object).tune(a.To, *a.From)
 	case way == forward:
 		of(a.Object).create(item.ref(), a.To)
-	case item.Replicas != nil:
+	case item.Replicas != nil && item.CreatesAutoscaler():
 		of(item.ref()).set("replicas", *item.Replicas)
 	}
 	return all
@@ -146,7 +146,9 @@ func (e *edit) tune(from, to v1alpha1.AutoscalerSettings) {
 func (e *edit) create(target v1alpha1.ObjectRef, settings v1alpha1.AutoscalerSettings) {
 	e.creates = true
 	e.set("scaleTargetRef", target)
-	if e.object.Kind == kindEffectiveHPA {
+	if settings.Preview {
+		e.set("scaleStrategy", "Preview")
+	} else if e.object.Kind == kindEffectiveHPA {
 		e.set("scaleStrategy", "Auto")
 	}
 	e.tune(v1alpha1.AutoscalerSettings{}, settings)
