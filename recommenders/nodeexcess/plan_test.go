@@ -266,7 +266,7 @@ func TestCrop(t *testing.T) {
 		"skip, then stop": {
 			allowance{6, 2}, map[byte]int{'g': 3, 'h': 2, 'k': 5, 'm': 1, 'q': 1}, "g1 g2 h1 h2 k1 k2 k3 k4 k5 m1 a1", "q1 a2 a3", "[h1 h2 a1] [q1 a2]",
 		},
-		"no drains left":                            {allowance{5 - 1, 1 - 1}, map[byte]int{'g': 2, 'h': 2}, "g1 a1 a2", "g2 h1 h2 a3", "[a1 a2] []"},
+		"no drains left":                            {allowance{5 - 1, 0}, map[byte]int{'g': 2, 'h': 2}, "g1 a1 a2", "g2 h1 h2 a3", "[a1 a2] []"},
 		"already overdrawn":                         {allowance{3 - 4, 1}, map[byte]int{'g': 2}, "g1 g2 a1", "", "[] []"},
 		"a large incomplete group starves no other": {allowance{2, 1}, map[byte]int{'g': 1, 'h': 9, 'k': 1}, "g1 h1 h2 h3 k1", "", "[g1 k1] []"},
 	} {
