@@ -242,7 +242,13 @@ func (d *decoder) cpu(c *CPUSamples) {
 	})
 	c.ByMinute = &Demand{}
 	d.podCounts(&c.ByMinute.Pods)
+	in := d.in // most of a slice is these numbers, and a local copy spares each a write barrier
 	for i := range c.ByMinute.CPU {
-		c.ByMinute.CPU[i] = Millicores(d.uint(math.MaxUint32))
+		v, n := binary.Uvarint(in)
+		if !d.require(n > 0 && v <= math.MaxUint32) {
+			return
+		}
+		c.ByMinute.CPU[i], in = Millicores(v), in[n:]
 	}
+	d.in = in
 }

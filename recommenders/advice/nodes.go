@@ -42,7 +42,7 @@ type ClusterScenario struct {
 	BusiestHour *time.Time `json:"busiestHour"`
 	// Waves is the order across pools. Each pool's waves are these, without the other pools' nodes.
 	Waves List[List[string]] `json:"waves"`
-	// Rehearsals is how many simulated drains in a row the plan passed.
+	// Rehearsals is how many simulated drains in a row the plan passed, at least.
 	Rehearsals int `json:"rehearsals"`
 	// Blockers is ranked by worth.
 	Blockers List[Blocker] `json:"blockers"`

@@ -34,7 +34,7 @@ func (p *planner) improve(best plan) plan {
 // check is the first setback in a plan's rehearsals, or nil.
 func (p *planner) check(proposal plan, rehearsals int) *setback {
 	waves := p.waves(proposal)
-	for number := range rehearsals {
+	for number := 0; !p.proven(number, rehearsals); number++ {
 		if failures := p.rehearse(waves, p.style(number), true); len(failures) > 0 {
 			return &failures[0]
 		}
@@ -126,7 +126,11 @@ func (p *planner) wander(best plan, random *rand.Rand) plan {
 	current, screening := best, firstScreening
 	for idle := 0; idle < patience && p.mayGoOn(); idle++ {
 		kept := current.shuffled(random)[:min(len(current), 1+random.IntN(3))]
-		next := p.extend(p.affordable(current.without(kept...)), append(p.units.without(current...).shuffled(random), kept...), effort{2, screening}, random)
+		base, others := p.affordable(current.without(kept...)), append(p.units.without(current...).shuffled(random), kept...)
+		if p.affordable(slices.Concat(base, others)).compare(best) >= 0 {
+			continue // no better even if every pod found its place
+		}
+		next := p.extend(base, others, effort{2, screening}, random)
 		if len(next) >= len(current) {
 			current = next
 		}

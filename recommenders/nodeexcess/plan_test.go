@@ -311,6 +311,18 @@ func TestSameInputSameOutput(t *testing.T) {
 	}
 }
 
+func TestOnlyAPlanWithAmpleChoiceIsLetOffEarly(t *testing.T) {
+	for nodes, early := range map[int]bool{40: true, 8: false} {
+		s := sceneOf(nodes)
+		for _, n := range s.nodes {
+			s.run("web-"+n.Name, "1", slices.Repeat([]string{n.Name}, 8)...)
+		}
+		if c := s.plan(t).Cluster.Current; c.RemovableNodes == 0 || (c.Rehearsals == ampleRehearsals) != early {
+			t.Errorf("of %d nodes %d go, after %d rehearsals", nodes, c.RemovableNodes, c.Rehearsals)
+		}
+	}
+}
+
 // TestLargeClusterPlans covers the search with few rehearsals, by putting its plan through more.
 func TestLargeClusterPlans(t *testing.T) {
 	s := largeScene(200, 1)

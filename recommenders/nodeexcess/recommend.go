@@ -82,7 +82,7 @@ func (p *planner) report(best plan) solution {
 	}
 	for _, wave := range p.waves(best) {
 		s.addWave(wave)
-		s.cluster.Rehearsals = p.rehearsals
+		s.cluster.Rehearsals = p.passed()
 	}
 	for i, shortfall := range p.ledger.shortfalls() {
 		scenario := &s.pools[i]

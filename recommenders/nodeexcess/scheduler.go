@@ -21,6 +21,8 @@ type scheduler struct {
 	lifted string
 	// work counts the nodes looked at. It bounds the search as a clock would, but gives the same result everywhere.
 	work int
+	// leastChoice is the fewest nodes that a placed pod has had to choose from.
+	leastChoice int
 
 	perAllocatable [][2]float64
 	// The rest is scratch space.
@@ -100,6 +102,7 @@ func (s *scheduler) schedule(p *pod, spare int) bool {
 	if len(feasible) <= spare {
 		return false
 	}
+	s.leastChoice = min(s.leastChoice, len(feasible))
 	s.move(p, s.best(c))
 	return true
 }

@@ -17,6 +17,8 @@ const (
 	mostRehearsals = 500
 	// Below thoroughRehearsals a rare failure could go unseen, so each moved pod must have nodes to spare.
 	thoroughRehearsals = 50
+	// A plan that leaves every pod ampleChoice nodes, ampleRehearsals times in a row, is far from failing and needs no more.
+	ampleChoice, ampleRehearsals = 10, 24
 	// A proposal asks for more to spare than its proof, so that it is not cut down one rehearsal at a time.
 	spareInProposal, spareInProof = 12, 2
 )
@@ -62,8 +64,9 @@ type planner struct {
 	*scheduler
 	ledger *ledger
 	units  plan
-	// rehearsals is how many a plan must pass.
+	// rehearsals is how many a plan must pass, and cutShort is true once one was let off with ampleRehearsals.
 	rehearsals int
+	cutShort   bool
 }
 
 func newPlanner(m *model) *planner {
@@ -92,6 +95,24 @@ func (p *planner) spare() int {
 		return 0
 	}
 	return spareInProof
+}
+
+// proven reports whether a plan has passed enough rehearsals in a row, out of those that were asked.
+func (p *planner) proven(passed, asked int) bool {
+	if passed == 0 {
+		p.leastChoice = math.MaxInt
+	}
+	early := passed < asked && passed >= ampleRehearsals && p.leastChoice >= ampleChoice
+	p.cutShort = p.cutShort || early
+	return early || passed >= asked
+}
+
+// passed is the fewest rehearsals that any proven plan has passed.
+func (p *planner) passed() int {
+	if p.cutShort {
+		return ampleRehearsals
+	}
+	return p.rehearsals
 }
 
 func (p *planner) mayGoOn() bool { return p.work < searchWork }
@@ -194,7 +215,7 @@ func (p *planner) rehearse(waves [][]*unit, how style, firstOnly bool) []setback
 // others of a ranking get one chance to take their place.
 func (p *planner) prove(proposal, ranked plan) plan {
 	proposed, waves, relapses := proposal, p.waves(proposal), map[*region]int{}
-	for number, seed, passed := 0, 0, 0; passed < p.rehearsals && len(proposal) > 0; seed++ {
+	for number, seed, passed := 0, 0, 0; !p.proven(passed, p.rehearsals) && len(proposal) > 0; seed++ {
 		how := p.style(seed)
 		if !p.thorough() {
 			how = p.sparingStyle(number%p.rehearsals, seed) // the one that failed comes again

@@ -53,13 +53,11 @@ func (s series) split(at usage.Hour) (before, after series) {
 }
 
 func (s series) only(keep func(hour) bool) series {
-	kept := series{job: s.job, hours: make([]hour, 0, len(s.hours))}
-	for _, h := range s.hours {
-		if keep(h) {
-			kept.hours = append(kept.hours, h)
-		}
+	drop := func(h hour) bool { return !keep(h) }
+	if slices.ContainsFunc(s.hours, drop) { // seldom, so the copy is worth sparing
+		s.hours = slices.DeleteFunc(slices.Clone(s.hours), drop)
 	}
-	return kept
+	return s
 }
 
 // sampled is the hours that have samples of a resource.
