@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -19,6 +20,14 @@ func PodRequests(pod *corev1.Pod) corev1.ResourceList {
 // PodLimits adds up limits in the same way. One container without a limit makes the sum no real bound.
 func PodLimits(pod *corev1.Pod) corev1.ResourceList {
 	return resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true})
+}
+
+// Born is when a pod began. One that was copied to another API server keeps its start time, and not its creation time.
+func Born(pod *corev1.Pod) time.Time {
+	if start := pod.Status.StartTime; start != nil && start.Before(&pod.CreationTimestamp) {
+		return start.Time
+	}
+	return pod.CreationTimestamp.Time
 }
 
 // IsTerminal reports whether a pod has stopped for good, and so holds no resources.

@@ -3,7 +3,12 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
+
+	"plimsoll.dev/plimsoll/internal/sample"
+	"plimsoll.dev/plimsoll/internal/testenv/kubetest"
+	"plimsoll.dev/plimsoll/internal/testenv/promtest"
 )
 
 func TestTheDemoShowsWhatTheSampleIsFor(t *testing.T) {
@@ -13,6 +18,24 @@ func TestTheDemoShowsWhatTheSampleIsFor(t *testing.T) {
 	for line := range strings.SplitSeq(table, "\n") {
 		if utf8.RuneCountInString(line) > 120 {
 			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+// The API server dates the sample's pods by the real clock, as it does those of a restored cluster.
+func TestRealServersGiveTheSampleTheDemosChanges(t *testing.T) {
+	t.Parallel()
+	const now = "2026-03-09T00:00:00Z"
+	w, c := sample.New(time.Date(2026, time.March, 9, 0, 0, 0, 0, time.UTC)), kubetest.Start(t)
+	c.Load(t, w)
+	demo := resultOf(Run(t, "demo", "--now", now, "-o", "json").Exits(0)).Workloads
+	served := resultOf(Run(t, "run", "--now", now, "-o", "json", "--kubeconfig", c.Kubeconfig, "--prometheus-url", promtest.Start(t, w).URL).Exits(0)).Workloads
+	if len(served) != len(demo) {
+		t.Fatalf("got %d workloads, want %d", len(served), len(demo))
+	}
+	for i := range demo {
+		if got, want := served[i].Change(), demo[i].Change(); got.Revision() != want.Revision() {
+			t.Errorf("%s: got %+v, want %+v", demo[i].Key, got, want)
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (c *census) roll() *roll {
 	}
 	for _, w := range c.group.workloads {
 		for _, live := range w.Pods {
-			created := live.CreationTimestamp.UnixMilli()
+			created := cluster.Born(live).UnixMilli()
 			life := c.span // without owner series, it also stands for the pods before it, which are read but not known
 			if len(c.sightings) > 0 {
 				life.From = max(life.From, hourOf(created))

@@ -37,11 +37,12 @@ func main() {
 
 	// The API server dates its objects by the real clock, and a run takes a node from within an hour of its own for a new one.
 	now := time.Now().Add(-2 * time.Hour).Truncate(24 * time.Hour)
-	w := sample.New(now)
+	w, namespace, deployment := sample.New(now), "shop", "cart"
 	if *trace != "" {
 		var err error
 		w, err = loadTrace(*trace, now)
 		testenv.Must(s, err)
+		namespace, deployment = traceNamespace, "NAME"
 	}
 	cluster := kubetest.Start(s)
 	variables := startServers(s, cluster, w, *dir)
@@ -54,21 +55,23 @@ func main() {
 
 	// Written last: `make stack` waits for this file.
 	envFile := filepath.Join(*dir, "env")
-	fmt.Printf(instructions, envFile)
+	fmt.Printf(instructions, envFile, namespace, deployment)
 	testenv.Must(s, os.WriteFile(envFile, []byte(shellExports(s, *binary, variables)), 0o600))
 	s.Cleanup(func() { _ = os.Remove(envFile) })
 	keepRollingOut(ctx, cluster.Config)
 }
 
+const traceNamespace = "trace"
+
 const instructions = `
 The servers are running. Try:
 
-  . %s
+  . %[1]s
   kubectl get recommendations -A
   psql "$PLIMSOLL_DATABASE_URL" -c 'SELECT namespace, name, container, cpu_request, recommended_cpu_request FROM reporting.containers'
-  plimsoll review approve deployment/cart -n shop
+  plimsoll review approve deployment/%[3]s -n %[2]s
   plimsoll export --approved --dir .stack/patches
-  kubectl patch deployment/cart -n shop --patch-file .stack/patches/shop_deployment_cart.yaml
+  kubectl patch deployment/%[3]s -n %[2]s --patch-file .stack/patches/%[2]s_deployment_%[3]s.yaml
   sleep 5; plimsoll run --publish
 
 Pods take on their template's resources within seconds. The clock stands still, and nothing scales.

@@ -67,7 +67,7 @@ func replace(ctx context.Context, client kubernetes.Interface, old *corev1.Pod, 
 	if err != nil {
 		return err
 	}
-	pod.Status.QOSClass = created.Status.QOSClass
+	pod.Status.QOSClass, pod.Status.StartTime = created.Status.QOSClass, &created.CreationTimestamp
 	created.Status = pod.Status
 	_, err = pods.UpdateStatus(ctx, created, metav1.UpdateOptions{})
 	return err

@@ -145,7 +145,7 @@ func addSeries(w *world.World, name, node string, request reading, readings map[
 			return math.NaN()
 		}
 	}
-	spec := world.Spec{Name: name, Namespace: "trace"}
+	spec := world.Spec{Name: name, Namespace: traceNamespace}
 	spec.Containers = append(spec.Containers, world.Container("app", request.cpu(), request.memory()))
 	w.Workload(spec).Pod(node).Record(world.Usage{
 		CPU:    signal(func(r reading) float64 { return r.cores }),

@@ -226,7 +226,7 @@ func (s *study) recentP95() float64 {
 	since := usage.Hour(math.MaxInt64)
 	for _, pod := range s.Workload.Pods {
 		if !cluster.IsTerminal(pod) {
-			since = min(since, usage.HourOf(pod.CreationTimestamp.Time)+1)
+			since = min(since, usage.HourOf(cluster.Born(pod))+1)
 		}
 	}
 	var recent usage.Distribution

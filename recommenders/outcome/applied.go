@@ -183,7 +183,7 @@ func (in Input) lastHourBeforeChange() usage.Hour {
 	rollout := end
 	for _, pod := range in.Workload.Pods {
 		if in.hasTemplateRequests(pod) {
-			rollout = min(rollout, wholeHours(pod.CreationTimestamp.Time))
+			rollout = min(rollout, wholeHours(cluster.Born(pod)))
 		}
 	}
 	if len(in.History.Within(usage.Span{To: rollout}).Slices) < hoursPerDay {

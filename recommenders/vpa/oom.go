@@ -1,6 +1,7 @@
 package vpa
 
 import (
+	"plimsoll.dev/plimsoll/cluster"
 	"plimsoll.dev/plimsoll/usage"
 )
 
@@ -41,7 +42,7 @@ func (c *container) countKills(s series) (k kills) {
 // memoryOfPod is the request and limit of a pod that was there in the hour and still is, or zeros.
 func (c *container) memoryOfPod(name string, at usage.Hour) (request, limit amount) {
 	for _, pod := range c.pods {
-		if pod.Name == name && !pod.CreationTimestamp.After(at.End()) {
+		if pod.Name == name && !cluster.Born(pod).After(at.End()) {
 			return memory.in(c.resourcesIn(pod).Requests), c.limitIn(pod, memory)
 		}
 	}

@@ -80,7 +80,7 @@ func (c *container) presentLimitSince() usage.Hour {
 	born, first := map[string]usage.Hour{}, never
 	for _, pod := range c.pods {
 		if c.limitIn(pod, cpu) == c.cpu.limit {
-			born[pod.Name] = usage.HourOf(pod.CreationTimestamp.Time)
+			born[pod.Name] = usage.HourOf(cluster.Born(pod))
 			first = min(first, born[pod.Name])
 		}
 	}
