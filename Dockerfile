@@ -13,9 +13,10 @@ ARG TARGETARCH
 ARG VERSION
 RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH \
     go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/usr/local/bin/plimsoll ./cmd/plimsoll \
- && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /out/etc/ssl/certs/ca-certificates.crt \
- && install -D -m 644 LICENSE /out/usr/share/licenses/plimsoll/LICENSE \
- && install -d -m 1777 /out/tmp
+ && mkdir -p /out/etc/ssl/certs /out/usr/share/licenses/plimsoll /out/tmp \
+ && cp /etc/ssl/certs/ca-certificates.crt /out/etc/ssl/certs/ \
+ && cp LICENSE /out/usr/share/licenses/plimsoll/ \
+ && chmod -R a+rX /out && chmod 1777 /out/tmp
 
 # The time zones are inside the binary.
 FROM $RUNTIME_IMAGE
