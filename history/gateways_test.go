@@ -76,10 +76,7 @@ func TestAServerThatAlwaysTimesOutIsGivenUpOn(t *testing.T) {
 		}
 		c.pass()
 	})
-	r.Window, r.Concurrency = 400*config.Day, 1
-	got, err := r.try(t)
-	testenv.Must(t, err)
-	contains(t, got.warning(history.ReadFailed), fmt.Sprintf("%d of %[1]d workloads", len(got.histories)))
+	r.failsForEveryWorkload(t)
 	if asked.Load() > 200 {
 		t.Errorf("it was asked %d times", asked.Load())
 	}

@@ -255,6 +255,15 @@ func TestOnlyTheBatchThatFailedIsPartial(t *testing.T) {
 	equal(t, "partial", []bool{got.of(t, "Database/db").Partial, got.of(t, "exported").Partial}, []bool{false, true})
 }
 
+// failsForEveryWorkload reads a window so long that there are many batches to give up on.
+func (r reading) failsForEveryWorkload(t *testing.T) {
+	t.Helper()
+	r.Window, r.Concurrency = 400*config.Day, 1
+	got, err := r.try(t)
+	testenv.Must(t, err)
+	contains(t, got.warning(history.ReadFailed), fmt.Sprintf("%d of %[1]d workloads", len(got.histories)))
+}
+
 func TestAServerThatDiesIsGivenUpOn(t *testing.T) {
 	var dead atomic.Bool
 	var asked atomic.Int64
@@ -267,10 +276,7 @@ func TestAServerThatDiesIsGivenUpOn(t *testing.T) {
 		}
 		c.pass()
 	})
-	r.Window, r.Concurrency = 400*config.Day, 1
-	got, err := r.try(t)
-	testenv.Must(t, err)
-	contains(t, got.warning(history.ReadFailed), fmt.Sprintf("%d of %[1]d workloads", len(got.histories)))
+	r.failsForEveryWorkload(t)
 	if asked.Load() > 25 {
 		t.Errorf("a dead server was asked %d times", asked.Load())
 	}
